@@ -1,0 +1,1 @@
+"""Controls and panels that the pages are made of."""

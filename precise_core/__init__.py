@@ -1,0 +1,1 @@
+"""PRECISE Explorer's core."""

@@ -1,0 +1,1 @@
+"""Factors, principal vectors, interpolation and kernels."""

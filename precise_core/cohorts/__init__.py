@@ -1,0 +1,1 @@
+"""Cohorts, their genes and scales, the on-disk library and the simulated study."""

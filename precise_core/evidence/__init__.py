@@ -1,0 +1,1 @@
+"""Statistics that say how far to trust a prediction."""

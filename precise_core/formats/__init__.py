@@ -1,0 +1,1 @@
+"""Files and public sources, turned into cohorts."""

@@ -1,0 +1,1 @@
+"""The scan's steps and regressors, and the named prediction methods."""

@@ -1,0 +1,1 @@
+"""Planning, running, storing and questioning a scan of pipelines."""

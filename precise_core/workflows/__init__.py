@@ -1,0 +1,1 @@
+"""The analyses behind the pages, the commands and the Python functions."""
