@@ -1,0 +1,60 @@
+"""From what a user hands over (a name, a table, a Setting) to cohorts."""
+
+from contextlib import suppress
+
+import pandas as pd
+from cachetools.func import lru_cache
+
+from precise_core.cohorts.cohort import Cohort, Kind
+from precise_core.cohorts.library import Library
+from precise_core.errors import PreciseError
+from precise_core.study import Setting, Subset
+
+CohortLike = Cohort | str | pd.DataFrame
+
+
+def as_cohort(
+    data: CohortLike,
+    subset: Subset | str | None = None,
+    *,
+    name: str = "cohort",
+    kind: Kind = "tumour",
+) -> Cohort:
+    """A Cohort, a library name, or a samples x genes table on a log scale.
+
+    `subset` may be written `tissue=breast`. `name` and `kind` describe a table.
+    """
+    if isinstance(data, str):
+        data = Library().open(data)
+    elif isinstance(data, pd.DataFrame):
+        data = Cohort.from_frame(data, name, kind)
+    elif not isinstance(data, Cohort):
+        raise PreciseError(
+            "Give a Cohort, the name of one in the library, or a DataFrame of samples x genes, "
+            f"not a {type(data).__name__}."
+        )
+    if not subset:
+        return data
+    return _subset(data, Subset.parse(subset) if isinstance(subset, str) else subset)
+
+
+def open_cohorts(setting: Setting) -> tuple[Cohort, Cohort]:
+    """The source and the target, with their subsets applied."""
+    return (
+        as_cohort(setting.source, setting.source_subset),
+        as_cohort(setting.target, setting.target_subset),
+    )
+
+
+@lru_cache(maxsize=6)
+def _subset(cohort: Cohort, subset: Subset) -> Cohort:
+    return cohort.subset(subset.column, subset.values)
+
+
+def drug_given(source: Cohort, target: Cohort) -> str | None:
+    """The source's name for a drug that the target's patients had, if it screened one."""
+    for outcome in target.outcomes:
+        if outcome.drug and source.responses:
+            with suppress(PreciseError):
+                return source.responses.find_drug(outcome.drug)
+    return None
