@@ -1,1 +1,32 @@
-"""PRECISE Explorer's core."""
+"""Carry drug-response predictors from pre-clinical models to tumours, and judge them.
+
+Names are imported on first use, so that `precise --help` need not load NumPy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "Cohort": "cohorts.cohort",
+    "Library": "cohorts.library",
+    "Measure": "cohorts.responses",
+    "Outcome": "cohorts.outcome",
+    "Pipeline": "study",
+    "PreciseError": "errors",
+    "Responses": "cohorts.responses",
+    "ScanGrid": "study",
+    "Study": "study",
+    "Subset": "study",
+    "simulated_study": "cohorts.simulated",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_EXPORTS)

@@ -1,0 +1,43 @@
+"""The `precise` command."""
+
+import os
+import sys
+
+import typer
+
+from precise_core.commands import dashboard, listing
+from precise_core.errors import PreciseError
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+cli.command("app")(dashboard.app)
+cli.command("list")(listing.list_library)
+
+
+@cli.callback()
+def about() -> None:
+    """Carry drug-response predictors from cell lines and PDX models to tumours, and see how far
+    to trust them. For research use only. Without a command, opens the dashboard."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
+        arguments = ["app", *arguments]
+    try:
+        cli(arguments, prog_name="precise")
+    except Exception as error:
+        if os.environ.get("PRECISE_DEBUG"):
+            raise
+        typer.echo(f"Error: {_explanation(error)}", err=True)
+        sys.exit(1)
+
+
+def _explanation(error: Exception) -> str:
+    if isinstance(error, PreciseError):
+        return str(error)
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}. Check the path and its permissions."
+    if isinstance(error, MemoryError):
+        return "This machine ran out of memory. Close other programs, or use a subset."
+    return f"Something unexpected went wrong ({error!r}). PRECISE_DEBUG=1 shows where."
