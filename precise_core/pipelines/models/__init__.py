@@ -1,0 +1,1 @@
+"""The scan's regressors, which share their work through a Design."""
