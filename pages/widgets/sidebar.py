@@ -33,9 +33,8 @@ def sidebar() -> None:
             _pick_drug(source, target)
         st.caption("For research use only. Not for decisions about treatment.")
     if unreadable := st.session_state.pop("unreadable_in_link", None):
-        st.warning(
-            plain(f"Part of this link is damaged and was left out: {', '.join(unreadable)}.")
-        )
+        fields = plain(", ".join(unreadable))
+        st.warning(f"Part of this link is damaged and was left out: {fields}.")
 
 
 def _start_showcase(library: Library) -> None:

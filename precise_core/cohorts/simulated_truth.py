@@ -32,8 +32,16 @@ class Drug:
 
 
 PROGRAMMES = (
-    Programme("cell cycle", ("HALLMARK_E2F_TARGETS", "HALLMARK_G2M_CHECKPOINT"), EVERYWHERE, 0.8, 0.15),
-    Programme("receptor signalling", ("REACTOME_SIGNALING_BY_ERBB2", "HALLMARK_KRAS_SIGNALING_UP"), EVERYWHERE, 0.75, 0.2),
+    Programme(
+        "cell cycle", ("HALLMARK_E2F_TARGETS", "HALLMARK_G2M_CHECKPOINT"), EVERYWHERE, 0.8, 0.15
+    ),
+    Programme(
+        "receptor signalling",
+        ("REACTOME_SIGNALING_BY_ERBB2", "HALLMARK_KRAS_SIGNALING_UP"),
+        EVERYWHERE,
+        0.75,
+        0.2,
+    ),
     Programme("oestrogen response", ("HALLMARK_ESTROGEN_RESPONSE_EARLY",), EVERYWHERE, 0.7, 0.25),
     Programme("MYC targets", ("HALLMARK_MYC_TARGETS_V1",), EVERYWHERE, 0.55, 0.3),
     Programme("respiration", ("HALLMARK_OXIDATIVE_PHOSPHORYLATION",), EVERYWHERE, 0.5, 0.35),
@@ -45,7 +53,7 @@ PROGRAMMES = (
     Programme("stroma", ("HALLMARK_EPITHELIAL_MESENCHYMAL_TRANSITION",), ("tumour",), 0.85),
     Programme("culture stress", ("HALLMARK_UNFOLDED_PROTEIN_RESPONSE",), ("culture",), 0.7),
     Programme("serum lipids", ("HALLMARK_CHOLESTEROL_HOMEOSTASIS",), ("culture",), 0.7),
-)  # fmt: skip
+)
 
 TRANSFERABLE, CULTURE_ONLY, NOISE = "Transferin", "Culturex", "Noisomab"
 
