@@ -1,0 +1,35 @@
+"""How many factors and vectors to use: the published numbers, cut to what the cohorts hold."""
+
+from typing import NamedTuple
+
+from precise_core.study import AlignmentOptions
+
+
+class Counts(NamedTuple):
+    source_factors: int
+    target_factors: int
+    vectors: int
+
+    def within(self, source_rank: int, target_rank: int) -> "Counts":
+        source = min(self.source_factors, source_rank)
+        target = min(self.target_factors, target_rank)
+        return Counts(source, target, min(self.vectors, source, target))
+
+
+PRECISE_COUNTS = Counts(70, 70, 40)
+TRANSACT_COUNTS = Counts(70, 150, 30)
+
+
+def requested_counts(options: AlignmentOptions) -> Counts:
+    """`n_factors` holds for the target too unless that has its own."""
+    published = PRECISE_COUNTS if options.kernel == "linear" else TRANSACT_COUNTS
+    return Counts(
+        options.n_factors or published.source_factors,
+        options.n_target_factors or options.n_factors or published.target_factors,
+        options.n_vectors or published.vectors,
+    )
+
+
+def scales_genes(options: AlignmentOptions) -> bool:
+    """PRECISE leaves the genes' variances alone and TRANSACT evens them, unless told otherwise."""
+    return options.kernel != "linear" if options.scale_genes is None else options.scale_genes
