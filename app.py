@@ -8,7 +8,7 @@ from streamlit import net_util
 from pages.widgets.display import explained
 from pages.widgets.sidebar import sidebar
 from pages.widgets.state import write_link
-from precise_core.resources import DATA
+from precise_core.resources import DATA, ROOT
 
 PAGES = (
     "overview",
@@ -28,15 +28,16 @@ def main() -> None:
     st.set_page_config("PRECISE Explorer", str(DATA / "brand" / "icon.svg"), layout="wide")
     st.logo(str(DATA / "brand" / "logo.svg"), size="large")
     pages = [
-        st.Page(DATA.parent / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
+        st.Page(ROOT / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
         for name in PAGES
-        if (DATA.parent / "pages" / f"{name}.py").exists()
+        if (ROOT / "pages" / f"{name}.py").exists()
     ]
     show(st.navigation(pages, position="top").run)
 
 
 def show(page: Callable[[], object]) -> None:
     sidebar()
+    st.sidebar.html(ROOT / "pages" / "widgets" / "shell.html", unsafe_allow_javascript=True)
     write_link()
     with explained():
         page()

@@ -15,7 +15,8 @@ from precise_core.formats.export import to_csv
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds addresses, emoji codes and icons even in escaped text; a joiner breaks them up.
 _SELF_LINKING = re.compile(r"(:(?=\S)|@|(?<=www)(?=\.))", re.IGNORECASE)
-_UNUSED_TOOLS = ["zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale"]
+_UNUSED_TOOLS = ["toImage", "zoom", "pan", "select", "lasso", "zoomIn", "zoomOut", "autoScale"]
+_SAVE_SVG = '<button class="save-svg" name="{stem}" title="Save as a vector image">SVG</button>'
 
 
 def plain(text: object) -> str:
@@ -50,16 +51,13 @@ def show_chart(chart: Chart, simulated: bool | None = None, **selection: Any) ->
             labelled_simulated(chart.figure) if simulated else chart.figure,
             key=f"chart-{chart.name}",
             alt=chart.title,
-            config={
-                "displaylogo": False,
-                "modeBarButtonsToRemove": _UNUSED_TOOLS,
-                "toImageButtonOptions": {"format": "svg", "filename": stem},
-            },
+            config={"displaylogo": False, "modeBarButtonsToRemove": _UNUSED_TOOLS},
             **selection,
         )
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             st.caption(plain(chart.how_to_read), width="stretch")
             download_table("Data", chart.data, stem, simulated)
+            st.html(_SAVE_SVG.format(stem=stem), width="content")
     return event
 
 

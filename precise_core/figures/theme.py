@@ -45,8 +45,8 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360) -> go.Fi
             "colorway": PALETTE,
             "margin": {"l": 10, "r": 16, "t": 34, "b": 10},
             "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
-            "xaxis": {"title": {"text": x_title}, **axis},
-            "yaxis": {"title": {"text": y_title}, **axis},
+            "xaxis": {"title": {"text": x_title, "standoff": 8}, **axis},
+            "yaxis": {"title": {"text": y_title, "standoff": 8}, **axis},
         }
     )
 
