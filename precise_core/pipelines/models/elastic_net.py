@@ -112,7 +112,9 @@ def _folds(design: Design, fold_of_sample: tuple[int, ...]) -> Folds:
 
 def _gradients(folds: Folds, residuals: np.ndarray) -> np.ndarray:
     """Folds x genes: each standardised gene's covariance with the fold's training residuals."""
-    return np.multiply((folds.features @ (residuals * folds.shares).T).T, folds.inverse_sds, order="C")
+    return np.multiply(
+        (folds.features @ (residuals * folds.shares).T).T, folds.inverse_sds, order="C"
+    )
 
 
 def _working_sets(folds: Folds, capacity: int) -> WorkingSets:
