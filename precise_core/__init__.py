@@ -17,6 +17,7 @@ _EXPORTS = {
     "ScanGrid": "study",
     "Study": "study",
     "Subset": "study",
+    "predict": "workflows.prediction",
     "simulated_study": "cohorts.simulated",
 }
 __all__ = list(_EXPORTS)

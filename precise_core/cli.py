@@ -5,13 +5,14 @@ import sys
 
 import typer
 
-from precise_core.commands import dashboard, listing
+from precise_core.commands import dashboard, listing, prediction
 from precise_core.errors import PreciseError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 cli.command("app")(dashboard.app)
 cli.command("list")(listing.list_library)
+cli.command("predict")(prediction.predict)
 
 
 @cli.callback()
