@@ -62,4 +62,4 @@ def recipe_fields(arguments: dict[str, Any]) -> dict[str, Any]:
                 "none,combat,all,none,ridge."
             )
         given["pipeline"] = dict(zip(Pipeline.model_fields, steps, strict=True))
-    return {name: given[name] for name in given.keys() & Recipe.model_fields - {"drug", "method"}}
+    return {name: given[name] for name in given.keys() & set(Recipe.model_fields) - {"drug", "method"}}
