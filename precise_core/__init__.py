@@ -18,6 +18,16 @@ _EXPORTS = {
     "Study": "study",
     "Subset": "study",
     "predict": "workflows.prediction",
+    "ConsensusFeatures": "alignment.transformer",
+    "align": "workflows.alignment",
+    "compare_sources": "workflows.resemblance",
+    "diagnose_alignment": "workflows.alignment",
+    "enrich": "workflows.enrichment",
+    "enrich_predictor": "workflows.enrichment_weights",
+    "register_model": "pipelines.models.registry",
+    "register_step": "pipelines.steps",
+    "run_scan": "workflows.scan",
+    "score_scan": "workflows.scan",
     "simulated_study": "cohorts.simulated",
 }
 __all__ = list(_EXPORTS)

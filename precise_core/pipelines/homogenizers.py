@@ -7,6 +7,7 @@ from precise_core.pipelines.principal_axes import principal_axes
 from precise_core.pipelines.row_maps import (
     Adjusted,
     Affine,
+    Columns,
     CumulativeShare,
     FactorRemoval,
     Quantiles,
@@ -18,7 +19,7 @@ COMBAT_MAX_ROUNDS = 1000
 
 
 def unchanged(source: np.ndarray, target: np.ndarray) -> Adjusted:
-    identity = Affine(np.ones(source.shape[1]), np.zeros(source.shape[1]))
+    identity = Columns(np.arange(source.shape[1]))
     return Adjusted(source, target, identity, identity)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from precise_core.errors import PreciseError
 from precise_core.pipelines.principal_axes import principal_axes
 from precise_core.pipelines.row_maps import Adjusted, Projection, SampleScores, standardiser
+from precise_core.study import AlignmentOptions
 
 COMPONENTS = 10
 
@@ -31,6 +32,16 @@ def pca(source: np.ndarray, target: np.ndarray) -> Adjusted:
     count = COMPONENTS if n_genes > COMPONENTS else n_genes - 2
     projection = Projection(centre, principal_axes(source - centre, count))
     return Adjusted.by(source, target, projection, projection)
+
+
+def consensus_features(source: np.ndarray, target: np.ndarray) -> Adjusted:
+    """PRECISE's consensus features, with the published numbers of factors and vectors."""
+    from precise_core.alignment.align import align_arrays
+
+    alignment = align_arrays(source, target, AlignmentOptions())
+    projector = alignment.projector()
+    projection = Projection(projector.centre, projector.weights * projector.multiplier[:, None])
+    return Adjusted(alignment.source_features, projection(target), target_map=projection)
 
 
 def _require_three_genes(subject: str, source: np.ndarray) -> None:

@@ -19,16 +19,18 @@ class Affine:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return rows * self.scale + self.shift
 
-    def invert(self, rows: np.ndarray) -> np.ndarray:
-        return (rows - self.shift) / self.scale
+    @property
+    def inverse(self) -> "Affine":
+        return Affine(1 / self.scale, -self.shift / self.scale)
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
     positions: np.ndarray
+    """Ascending, without repeats."""
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return rows.take(self.positions, axis=1)
+        return rows if len(self.positions) == rows.shape[1] else rows.take(self.positions, axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,91 @@
+"""A fitted pipeline as plain arrays, which scores later samples one at a time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import get_args
+
+import numpy as np
+
+from precise_core.errors import PreciseError
+from precise_core.pipelines.problem import Problem
+from precise_core.pipelines.routes import route_of
+from precise_core.pipelines.row_maps import RowMap
+from precise_core.pipelines.steps import BUILT_IN, STAGES, resolve
+from precise_core.pipelines.workbench import Workbench
+from precise_core.study import Pipeline
+
+_KINDS = {kind.__name__: kind for kind in get_args(RowMap)}
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenSteps:
+    """A pipeline's steps before the model, with the statistics of the cohorts it was fitted on."""
+
+    maps: tuple[RowMap, ...]
+
+    def project(self, rows: np.ndarray, /) -> np.ndarray:
+        """From rows that hold `Problem.genes` to the model's features."""
+        rows = rows.astype(float)
+        for row_map in self.maps:
+            rows = row_map(rows)
+        return rows
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        kinds = np.array([type(row_map).__name__ for row_map in self.maps])
+        return {"kinds": kinds} | {
+            f"{number}.{name}": array
+            for number, row_map in enumerate(self.maps)
+            for name, array in vars(row_map).items()
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "FrozenSteps":
+        return cls(
+            tuple(
+                kind(*(arrays[f"{number}.{field.name}"] for field in fields(kind)))
+                for number, kind in enumerate(_KINDS[name] for name in arrays["kinds"])
+            )
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenPipeline:
+    """Sensitivity is `steps.project(rows) @ weights + intercept`."""
+
+    steps: FrozenSteps
+    weights: np.ndarray
+    intercept: float
+
+    def score(self, rows: np.ndarray) -> np.ndarray:
+        return self.steps.project(rows) @ self.weights + self.intercept
+
+
+def why_not_frozen(pipeline: Pipeline) -> str:
+    """The reason that a pipeline cannot be saved as a model; empty if it can."""
+    steps = resolve(pipeline)
+    if steps.model.fit is None:
+        return (
+            f"The model '{steps.model.name}' has no weights to store: it predicts from the "
+            "source's own samples, or from trees grown only where the target's samples lead. "
+            "Choose linear, ridge, lasso or elasticnet."
+        )
+    for stage in ("homogenizer", "features"):
+        if (name := getattr(steps, stage).name) not in BUILT_IN[stage]:
+            return (
+                f"The {STAGES[stage].lower()} '{name}' is Python code, which a model file never "
+                "holds. Choose a built-in one."
+            )
+    return ""
+
+
+def freeze_pipeline(problem: Problem, pipeline: Pipeline) -> FrozenPipeline:
+    """Fit a pipeline for later samples. On the target it agrees with `predict_pipeline`."""
+    if reason := why_not_frozen(pipeline):
+        raise PreciseError(reason)
+    bench, route = Workbench(problem), route_of(resolve(pipeline))
+    fitted = bench.preprocessed(route.matrix)
+    maps = bench.features(route.matrix, fitted, route.variant).maps
+    assert route.model.fit is not None
+    line = route.model.fit(bench.design(fitted, []), bench.response(route.response), problem.seed)
+    steps = FrozenSteps(tuple(row_map for row_map in maps if row_map is not None))
+    return FrozenPipeline(steps, -line.coefficients, -line.intercept)
