@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from precise_core.commands import dashboard, listing, prediction
+from precise_core.commands import dashboard, enrichment, listing, prediction
 from precise_core.errors import PreciseError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -13,6 +13,8 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 cli.command("app")(dashboard.app)
 cli.command("list")(listing.list_library)
 cli.command("predict")(prediction.predict)
+cli.command("enrich")(enrichment.enrich)
+cli.command("enrich-predictor")(enrichment.enrich_predictor)
 
 
 @cli.callback()

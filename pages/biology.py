@@ -1,0 +1,47 @@
+import streamlit as st
+
+from pages.widgets.alignment_controls import alignment_controls
+from pages.widgets.display import explained, page_header, plain, show_chart
+from pages.widgets.enrichment import (
+    enrichment_controls,
+    one_vector,
+    predictor_genes,
+    vector_enrichment,
+)
+from pages.widgets.state import current_cohorts
+from precise_core.cohorts.gene_sets import gene_set_names
+from precise_core.figures.enrichment import agreement_chart, enrichment_heatmap
+
+page_header("Biology", "What do the shared directions mean?")
+source, target = current_cohorts()
+
+collections = st.pills(
+    "Gene sets",
+    gene_set_names(),
+    selection_mode="multi",
+    default=["hallmark"],
+    format_func=plain,
+    key="biology_collections",
+    persist_state="session",
+    help="Hallmark has 50 broad processes, Reactome pathways, and CGP published signatures. "
+    "Add your own GMT file on the Data page.",
+)
+all_vectors, single, predictor = st.tabs(
+    ["All vectors", "One vector", "The drug's predictor"], key="biology_tab", on_change="rerun"
+)
+with st.expander("Expert settings of the enrichment test"):
+    controls = enrichment_controls(source, target)
+if not predictor.open:
+    alignment_controls()
+
+if all_vectors.open:
+    with all_vectors, explained():
+        result = vector_enrichment(source, target, collections, controls)
+        show_chart(enrichment_heatmap(result, controls.fdr, controls.n_sets))
+        show_chart(agreement_chart(result))
+elif single.open:
+    with single, explained():
+        one_vector(vector_enrichment(source, target, collections, controls), controls.fdr)
+else:
+    with predictor, explained():
+        predictor_genes(source, target, collections, controls.options)
