@@ -43,12 +43,6 @@ def test_ridge_candidates_match_r(oracle, problem, response, width):
     assert_allclose(freedom, expected["variance_df"], rtol=1e-7)
 
 
-def test_principal_components_match_r(oracle, problem):
-    scores = problem("wide").principal_components(10)
-    ours, expected = np.vstack([scores.source, *scores.targets]), oracle("pca_scores").to_numpy()
-    assert_allclose(ours * np.sign(ours[0] * expected[0]), expected, atol=1e-7)
-
-
 @pytest.mark.parametrize("width", WIDTHS)
 @pytest.mark.parametrize("model", L1_RATIOS)
 def test_penalty_path_matches_glmnet(oracle, problem, response, model, width):

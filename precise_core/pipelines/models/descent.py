@@ -5,7 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from precise_core.pipelines.models import lanes
+
 MAX_SWEEPS = 20_000
+TILE = 4
 kernel = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 
 
@@ -13,7 +16,7 @@ class Folds(NamedTuple):
     """The training sets of a cross-validation. The last is the whole source."""
 
     features: np.ndarray
-    """Genes x samples."""
+    """Genes x samples, then zeros to the end of a cache line."""
     shares: np.ndarray
     """Folds x samples: one over the count of training samples, or 0 when held out."""
     means: np.ndarray
@@ -34,10 +37,42 @@ class WorkingSets(NamedTuple):
 
 
 @kernel
-def admit(folds: Folds, sets: WorkingSets, entering: np.ndarray, covariances: np.ndarray) -> None:
-    """Append genes to the working sets, and extend the Gram matrices to them."""
-    n_genes, n_samples = folds.features.shape
-    weighted = np.zeros((4, n_samples), folds.features.dtype)
+def multiply(rows: np.ndarray, features: np.ndarray, genes: np.ndarray, out: np.ndarray) -> None:
+    """`rows @ features[genes].T`, for a count of rows that TILE divides.
+
+    For so few rows, BLAS spends most of its time repacking the features.
+    """
+    length, last = rows.shape[1], len(genes) - 1
+    for first in range(0, len(genes), 2):
+        second = min(first + 1, last)
+        x_at, y_at = genes[first] * length, genes[second] * length
+        for row in range(0, len(rows), TILE):
+            ahead = genes[min(first + 2 + row // TILE, last)] * length
+            ax = bx = cx = dx = ay = by = cy = dy = lanes.zeros_like(rows)
+            for i in range(0, length, lanes.WIDTH):
+                lanes.prefetch(features, ahead + i)
+                x, y = lanes.load_reals(features, x_at + i), lanes.load_reals(features, y_at + i)
+                a = lanes.load_reals(rows, row * length + i)
+                ax, ay = lanes.add_product(ax, a, x), lanes.add_product(ay, a, y)
+                b = lanes.load_reals(rows, (row + 1) * length + i)
+                bx, by = lanes.add_product(bx, b, x), lanes.add_product(by, b, y)
+                c = lanes.load_reals(rows, (row + 2) * length + i)
+                cx, cy = lanes.add_product(cx, c, x), lanes.add_product(cy, c, y)
+                d = lanes.load_reals(rows, (row + 3) * length + i)
+                dx, dy = lanes.add_product(dx, d, x), lanes.add_product(dy, d, y)
+            out[row, first], out[row, second] = lanes.total(ax), lanes.total(ay)
+            out[row + 1, first], out[row + 1, second] = lanes.total(bx), lanes.total(by)
+            out[row + 2, first], out[row + 2, second] = lanes.total(cx), lanes.total(cy)
+            out[row + 3, first], out[row + 3, second] = lanes.total(dx), lanes.total(dy)
+
+
+@kernel
+def admit(
+    folds: Folds, sets: WorkingSets, entering: np.ndarray, covariances: np.ndarray, rows: np.ndarray
+) -> None:
+    """Append genes to the working sets and extend their Gram matrices. `rows` is scratch."""
+    n_genes, n_samples = len(folds.features), folds.shares.shape[1]
+    products = np.empty((len(rows), n_genes), rows.dtype)
     for fold in range(len(sets.sizes)):
         genes, gram, shares = sets.genes[fold], sets.grams[fold], folds.shares[fold]
         means, inverse_sds = folds.means[fold], folds.inverse_sds[fold]
@@ -49,30 +84,20 @@ def admit(folds: Folds, sets: WorkingSets, entering: np.ndarray, covariances: np
                 sets.covariances[fold, size] = covariances[fold, gene]
                 size += 1
         sets.sizes[fold] = size
-        # Four newcomers at a time, so that each member's values are read once for all four.
-        for new in range(first, size, 4):
-            count = min(4, size - new)
+        for new in range(first, size, len(rows)):
+            count = min(len(rows), size - new)
             for k in range(count):
                 gene = genes[new + k]
                 values, mean, scale = folds.features[gene], means[gene], inverse_sds[gene]
                 for i in range(n_samples):
-                    weighted[k, i] = (values[i] - mean) * scale * shares[i]
+                    rows[k, i] = (values[i] - mean) * scale * shares[i]
+            multiply(
+                rows[: -(-count // TILE) * TILE], folds.features, genes[: new + count], products
+            )
             for member in range(new + count):
-                products = _four_products(weighted, folds.features[genes[member]])
                 for k in range(count):
-                    product = products[k] * inverse_sds[genes[member]]
+                    product = products[k, member] * inverse_sds[genes[member]]
                     gram[new + k, member] = gram[member, new + k] = product
-
-
-@kernel
-def _four_products(rows: np.ndarray, values: np.ndarray) -> tuple[float, float, float, float]:
-    a = b = c = d = values.dtype.type(0)
-    for i in range(len(values)):
-        a += rows[0, i] * values[i]
-        b += rows[1, i] * values[i]
-        c += rows[2, i] * values[i]
-        d += rows[3, i] * values[i]
-    return a, b, c, d
 
 
 @kernel

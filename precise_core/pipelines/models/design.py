@@ -1,6 +1,6 @@
 """A feature matrix with the work that models and responses share."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ Shared = TypeVar("Shared")
 
 # A spread this small beside the mean is the rounding error of a constant.
 CONSTANT = 1e-10
+BLOCK_FEATURES = 128
 
 
 @dataclass(frozen=True)
@@ -60,24 +61,35 @@ class Design:
 
     @cached_property
     def centred(self) -> Spectrum:
-        """The centred source, for least squares and PCA."""
+        """The centred source, for least squares."""
         return Spectrum(self.source - self.mean)
 
     @cached_property
     def inverse_sd(self) -> np.ndarray:
         """One over each feature's population standard deviation; 0 for a constant feature."""
-        matrix = self.centred.matrix
-        sd = np.sqrt(np.einsum("ij,ij->j", matrix, matrix) / self.n_samples)
+        sd = np.empty(self.n_features)
+        for features in self._blocks():
+            block = self.source[:, features] - self.mean[features]
+            sd[features] = np.sqrt(np.einsum("ij,ij->j", block, block) / self.n_samples)
         return np.divide(1, sd, out=np.zeros_like(sd), where=sd > CONSTANT * np.abs(self.mean))
 
     @cached_property
     def standardised(self) -> Spectrum:
         """The source at mean 0 and population variance 1, for ridge and the SVM."""
-        return Spectrum(self.centred.matrix * self.inverse_sd)
+        return Spectrum(self.standardise(self.source))
 
-    def standardise(self, features: np.ndarray) -> np.ndarray:
-        """Other samples, on the source's standardised scale."""
-        return (features - self.mean) * self.inverse_sd
+    def standardise(self, samples: np.ndarray, features: slice = slice(None)) -> np.ndarray:
+        """Any samples, on the source's standardised scale."""
+        standardised = samples[:, features] - self.mean[features]
+        standardised *= self.inverse_sd[features]
+        return standardised
+
+    def standardised_blocks(self, samples: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """`standardise`, on as many features at a time as stay in the processor's cache."""
+        return ((features, self.standardise(samples, features)) for features in self._blocks())
+
+    def _blocks(self) -> Iterator[slice]:
+        return (slice(at, at + BLOCK_FEATURES) for at in range(0, self.n_features, BLOCK_FEATURES))
 
     def shared(self, build: Callable[..., Shared], *arguments: Hashable) -> Shared:
         """`build(self, *arguments)`, computed once: a model's own response-free work."""
@@ -89,21 +101,3 @@ class Design:
     def linear_fit(self, coefficients: np.ndarray, response: np.ndarray) -> LinearFit:
         """Add the intercept that takes the weights through the source's means."""
         return LinearFit(coefficients, float(response.mean() - self.mean @ coefficients))
-
-    def principal_axes(self, count: int) -> np.ndarray:
-        """Features x components of the centred source; fewer when its rank is lower."""
-        return self.shared(_principal_axes, count)
-
-    def principal_components(self, count: int) -> "Design":
-        """The source and the targets as scores on the source's leading components."""
-        axes = self.principal_axes(count)
-        targets = [target @ axes - self.mean @ axes for target in self.targets]
-        return Design(self.centred.matrix @ axes, targets, self.patients)
-
-
-def _principal_axes(design: Design, count: int) -> np.ndarray:
-    spectrum = design.centred
-    scores = spectrum.vectors[:, :count]
-    # Signs follow the samples, so that they hold under any gene order.
-    signs = np.sign(scores[np.abs(scores).argmax(axis=0), np.arange(scores.shape[1])])
-    return spectrum.matrix.T @ (scores * signs / np.sqrt(spectrum.values[:count]))

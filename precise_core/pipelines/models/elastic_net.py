@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from precise_core.pipelines.folds import assign_folds
-from precise_core.pipelines.models.descent import Folds, WorkingSets, admit, descend
+from precise_core.pipelines.models.descent import TILE, Folds, WorkingSets, admit, descend, multiply
 from precise_core.pipelines.models.design import Design, LinearFit
+from precise_core.pipelines.models.lanes import WIDTH, aligned_zeros
 
 N_FOLDS = 10
 N_PENALTIES = 100
@@ -101,20 +102,31 @@ def walk_path(
 
 def _folds(design: Design, fold_of_sample: tuple[int, ...]) -> Folds:
     dtype = np.float64 if design.source.size <= MAX_FLOAT64_VALUES else np.float32
-    matrix = design.standardised.matrix
+    features = aligned_zeros((design.n_features, -(-design.n_samples // WIDTH) * WIDTH), dtype)
     training = np.array(fold_of_sample) != np.append(np.unique(fold_of_sample), -1)[:, None]
     shares = training / training.sum(axis=1, keepdims=True)
-    means = shares @ matrix
-    variances = shares @ matrix**2 - means**2
+    means, squares = np.empty((2, len(shares), design.n_features))
+    for genes, block in design.standardised_blocks(design.source):
+        features[genes, : design.n_samples] = block.T
+        means[:, genes], squares[:, genes] = shares @ block, shares @ block**2
+    variances = squares - means**2
     inverse_sds = np.where(variances > 1e-6, np.maximum(variances, 1e-6) ** -0.5, 0)
-    return Folds(*(np.ascontiguousarray(a, dtype) for a in (matrix.T, shares, means, inverse_sds)))
+    return Folds(features, *(array.astype(dtype) for array in (shares, means, inverse_sds)))
+
+
+def _sample_rows(folds: Folds) -> np.ndarray:
+    """Zeros in the shape that `multiply` takes, with a row for each fold."""
+    n_rows = -(-len(folds.shares) // TILE) * TILE
+    return aligned_zeros((n_rows, folds.features.shape[1]), folds.features.dtype)
 
 
 def _gradients(folds: Folds, residuals: np.ndarray) -> np.ndarray:
     """Folds x genes: each standardised gene's covariance with the fold's training residuals."""
-    return np.multiply(
-        (folds.features @ (residuals * folds.shares).T).T, folds.inverse_sds, order="C"
-    )
+    rows, (n_fits, n_samples) = _sample_rows(folds), residuals.shape
+    rows[:n_fits, :n_samples] = residuals * folds.shares
+    products = np.empty((len(rows), len(folds.features)), rows.dtype)
+    multiply(rows, folds.features, np.arange(len(folds.features)), products)
+    return products[:n_fits] * folds.inverse_sds
 
 
 def _working_sets(folds: Folds, capacity: int) -> WorkingSets:
@@ -135,12 +147,12 @@ def _admit(
     entering = (np.abs(gradients) > float(threshold)) & ~sets.members
     if not entering.any():
         return sets, False
-    needed = (sets.sizes + np.count_nonzero(entering, axis=1)).max()
+    needed = (sets.sizes + [np.count_nonzero(fold) for fold in entering]).max()
     n_fits, capacity, _ = sets.grams.shape
     if needed > capacity:
         larger = min(2 * needed, len(folds.features))
         grams = np.empty((n_fits, larger, larger), sets.grams.dtype)
         grams[:, :capacity, :capacity] = sets.grams
         sets = sets._replace(grams=grams)
-    admit(folds, sets, entering, start)
+    admit(folds, sets, entering, start, _sample_rows(folds))
     return sets, True

@@ -53,20 +53,27 @@ def _ranked(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
     Values are standardised before they are rounded to float32, so no unit changes a route.
     """
-    source = np.ascontiguousarray(design.standardised.matrix.T, np.float32)
-    codes = np.empty(source.shape, np.uint8)
-    _code_ranks(source, source.argsort(axis=1), codes)
-    targets = np.empty((design.n_features, sum(map(len, design.targets))), np.float32)
+    source, targets = _by_gene(design, [design.source]), _by_gene(design, design.targets)
+    codes = np.empty(design.source.shape, np.uint8)
+    for first in range(0, design.n_features, 64):
+        block = source[first : first + 64]
+        _code_ranks(block, block.argsort(axis=1), codes, first)
+    return codes, source, targets
+
+
+def _by_gene(design: Design, matrices: list[np.ndarray]) -> np.ndarray:
+    values = np.empty((design.n_features, sum(map(len, matrices))), np.float32)
     start = 0
-    for target in design.targets:
-        targets[:, start : start + len(target)] = design.standardise(target).T
-        start += len(target)
-    return np.ascontiguousarray(codes.T), source, targets
+    for matrix in matrices:
+        for genes, block in design.standardised_blocks(matrix):
+            values[genes, start : start + len(matrix)] = block.T
+        start += len(matrix)
+    return values
 
 
 @njit(cache=True, nogil=True)
-def _code_ranks(values: np.ndarray, order: np.ndarray, codes: np.ndarray) -> None:
-    """Ranks scaled to 0-255. Ties share their middle rank."""
+def _code_ranks(values: np.ndarray, order: np.ndarray, codes: np.ndarray, column: int) -> None:
+    """Ranks scaled to 0-255, written from a column on. Ties share their middle rank."""
     n_genes, n = values.shape
     step = (CODE + 1) / (2 * n)
     for gene in range(n_genes):
@@ -74,7 +81,7 @@ def _code_ranks(values: np.ndarray, order: np.ndarray, codes: np.ndarray) -> Non
         for end in range(1, n + 1):
             if end == n or values[gene, order[gene, end]] != values[gene, order[gene, first]]:
                 for tied in range(first, end):
-                    codes[gene, order[gene, tied]] = int((first + end) * step)
+                    codes[order[gene, tied], column + gene] = int((first + end) * step)
                 first = end
 
 

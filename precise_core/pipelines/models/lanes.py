@@ -1,21 +1,32 @@
 """Sixteen numbers that Numba kernels work on at once.
 
-These are LLVM's generic vectors, so each processor runs them on the SIMD unit that it has, with
-the same results. Numba's own vectoriser keeps neither sums nor masks in registers across loops.
+These are LLVM's generic vectors, so each processor runs them on the SIMD unit that it has.
+Numba's own vectoriser does not keep several sums and masks in registers through a loop.
 Numba's cache does not see changes to this file: delete `__pycache__` after one.
 """
 
 import operator
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import DTypeLike
 
 WIDTH = 16
+CACHE_LINE = 64
 _INT32 = ir.IntType(32)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = prod(shape) * np.dtype(dtype).itemsize
+    padded = np.zeros(size + CACHE_LINE, np.uint8)
+    return padded[-padded.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 class Lanes(types.Type):
@@ -37,7 +48,8 @@ INTEGERS, REALS = Lanes(types.int32), Lanes(types.float32)
 def _operation(result: Any) -> Callable[[Callable[..., Any]], Any]:
     """Make an intrinsic of `build(builder, *values)`.
 
-    Arrays arrive as a pointer to their data. `result` is a Numba type.
+    Arrays arrive as a pointer to their data. `result` is a Numba type, or a function from the
+    first operand's type to one.
     """
 
     def declare(build: Callable[..., Any]) -> Any:
@@ -53,7 +65,8 @@ def _operation(result: Any) -> Callable[[Callable[..., Any]], Any]:
             return context.get_dummy_value() if result is types.none else built
 
         def typed(typing_context: Any, *operands: Any) -> Any:
-            return result(types.StarArgTuple.from_types(operands)), generate
+            kind = result if isinstance(result, types.Type) else result(operands[0])
+            return kind(types.StarArgTuple.from_types(operands)), generate
 
         return intrinsic(typed)
 
@@ -86,6 +99,31 @@ def load(builder: Any, data: Any, index: Any) -> Any:
     """From a contiguous uint8 or int32 array, at a flat index."""
     vector = builder.load(_vector_at(builder, data, index), align=1)
     return builder.zext(vector, ir.VectorType(_INT32, WIDTH))
+
+
+@_operation(lambda array: Lanes(array.dtype))
+def load_reals(builder: Any, data: Any, index: Any) -> Any:
+    """From a contiguous float32 or float64 array, at a flat index."""
+    return builder.load(_vector_at(builder, data, index), align=1)
+
+
+@_operation(lambda array: Lanes(array.dtype))
+def zeros_like(builder: Any, data: Any) -> Any:
+    return ir.VectorType(data.type.pointee, WIDTH)(None)
+
+
+@_operation(lambda vector: vector)
+def add_product(builder: Any, sums: Any, left: Any, right: Any) -> Any:
+    return builder.fadd(sums, builder.fmul(left, right, flags=["contract"]), flags=["contract"])
+
+
+@_operation(lambda vector: vector.dtype)
+def total(builder: Any, vector: Any) -> Any:
+    """The sum of reals, by halves."""
+    for half in (8, 4, 2, 1):
+        turned = ir.VectorType(_INT32, WIDTH)([lane ^ half for lane in range(WIDTH)])
+        vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, turned))
+    return builder.extract_element(vector, _INT32(0))
 
 
 @_operation(types.none)

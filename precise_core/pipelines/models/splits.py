@@ -20,11 +20,19 @@ CODE = 0xFF
 N_BINS = 64
 CODES_PER_BIN = 4
 # Up to this many samples, comparing all pairs is quicker than a histogram.
-MAX_PAIRED = 40
-MAX_PAIRED_FEW_GENES = 24
+MAX_PAIRED = 32
+MAX_PAIRED_FEW_GENES = 20
+MAX_HOPEFUL = 100
 
 # The kernels allocate nothing, so they run without Numba's reference counting.
-inner = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner = njit(
+    error_model="numpy",
+    _nrt=False,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    forceinline=True,
+    fastmath={"nnan", "nsz"},
+)
 index = np.uint64
 """Unsigned indices spare Numba its test for negative ones."""
 
@@ -43,34 +51,24 @@ def new_search(n_samples: int) -> Search:
     return Search(
         np.zeros(n_samples, np.uint64),
         np.zeros(n_samples, np.int32),
-        _aligned_zeros(N_BINS * WIDTH),
-        _aligned_zeros((MAX_PAIRED + 4) * WIDTH),
+        lanes.aligned_zeros((N_BINS * WIDTH,), np.int32),
+        lanes.aligned_zeros(((MAX_PAIRED + 4) * WIDTH,), np.int32),
     )
-
-
-def _aligned_zeros(size: int) -> np.ndarray:
-    """Starts on a cache line, so that no vector straddles two."""
-    padded = np.zeros(size + WIDTH, np.int32)
-    return padded[-padded.ctypes.data // 4 % WIDTH :][:size]
 
 
 @inner
 def best_split(
-    search: Search,
-    codes: np.ndarray,
-    size: int,
-    n_genes: int,
-    count: int,
-    bits: int,
-    perfect: float,
+    search: Search, codes: np.ndarray, size: int, n_genes: int, count: int, bits: int
 ) -> tuple[int, int]:
     """The position among the candidates of the first best gene, or -1, and its highest left code.
 
-    `count` is the node's bootstrap count and `bits` its width in a tally. No split can gain more
-    than `perfect`, so the search ends on reaching it.
+    The samples are in order of response. `count` is their bootstrap count, and `bits` its width
+    in a tally.
     """
     best, best_gene, best_code = CODE, -1, 0
-    enough = np.float32(perfect).view(np.int32)
+    # Among many genes, one soon splits a small node perfectly, and that ends the search.
+    hopeful = n_genes > 2 * WIDTH and size <= MAX_HOPEFUL
+    enough = _perfect_key(search, size, count, bits) if hopeful else np.iinfo(np.int32).max
     paired = size <= (MAX_PAIRED if n_genes > WIDTH // 2 else MAX_PAIRED_FEW_GENES)
     for first in range(0, n_genes, WIDTH):
         width = min(WIDTH, n_genes - first)
@@ -87,6 +85,17 @@ def best_split(
             if best >= enough:
                 break
     return best_gene, best_code
+
+
+@inner
+def _perfect_key(search: Search, size: int, count: int, bits: int) -> int:
+    """Of the best split by the response itself, which no gene can beat."""
+    left, gain = 0, np.float32(0)
+    for i in range(index(size - 1)):
+        left += search.tallies[i]
+        total, n_left = np.float32(left >> bits), left & ((1 << bits) - 1)
+        gain = max(gain, total * total / np.float32(n_left * (count - n_left)))
+    return np.float32(gain).view(np.int32)
 
 
 @inner

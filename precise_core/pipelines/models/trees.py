@@ -140,7 +140,7 @@ def _search(layout: Layout, tree: Tree, search: Search, node: Any) -> None:
     if node.count <= MAX_LEAF or spread == 0:
         return
     bits = frexp(node.count)[1]
-    perfect = _tally(tree, search, rows, node, bits, spread)
+    _tally(tree, search, rows, node, bits, spread)
     stride, n_genes = index(len(layout.genes)), len(layout.source)
     if layout.n_candidates <= WIDTH:
         _draw_candidates(tree.drawn, layout.n_candidates, n_genes, node.seed)
@@ -157,9 +157,7 @@ def _search(layout: Layout, tree: Tree, search: Search, node: Any) -> None:
         for i in range(index(node.size)):
             search.offsets[i] = rows[i] * stride + start
             lanes.prefetch(codes, search.offsets[i])
-    winner, node.code = best_split(
-        search, codes, node.size, layout.n_candidates, node.count, bits, perfect
-    )
+    winner, node.code = best_split(search, codes, node.size, layout.n_candidates, node.count, bits)
     if winner >= 0:
         few = layout.n_candidates <= WIDTH
         node.column = tree.drawn[winner] if few else np.int64(start) + winner
@@ -178,22 +176,18 @@ def _prefetch_row(matrix: np.ndarray, gene: int, rows: np.ndarray, first: int, s
 @inner
 def _tally(
     tree: Tree, search: Search, rows: np.ndarray, node: Any, bits: int, spread: float
-) -> float:
-    """Fill the node's tallies, and return the gain of the best split by the response itself."""
+) -> None:
     # No subset's centred total can exceed count * spread / 4, so none overflows.
     scale = 3 * (1 << (31 - bits)) / (node.count * spread)
     mean = node.total / node.count
-    running, before, n_left, perfect = 0.0, 0, 0, np.float32(0)
+    running, before = 0.0, 0
     for i in range(index(len(rows))):
         count = tree.counts[rows[i]]
         running += count * (tree.response[rows[i]] - mean)
         # Rounding the running total makes the node's own total exactly 0.
         total = np.int64(np.rint(running * scale))
         search.tallies[i] = ((total - before) << bits) + count
-        before, n_left = total, n_left + count
-        sizes = np.float32(max(n_left * (node.count - n_left), 1))
-        perfect = max(perfect, np.float32(total) * np.float32(total) / sizes)
-    return perfect
+        before = total
 
 
 @inner
