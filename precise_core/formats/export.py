@@ -15,8 +15,8 @@ def to_csv(table: pd.DataFrame, simulated: bool = False) -> str:
     safe = (table.reset_index(named) if named else table).reset_index(drop=True)
     for position, dtype in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            safe.isetitem(position, _as_text(safe.iloc[:, position]))
-    safe.columns = _as_text(pd.Series(safe.columns.to_flat_index()))
+            safe.isetitem(position, formula_safe(safe.iloc[:, position]))
+    safe.columns = formula_safe(pd.Series(safe.columns.to_flat_index()))
     if simulated:
         safe = pd.concat([safe, pd.Series("simulated", safe.index, name="data")], axis=1)
     return safe.to_csv(index=False, lineterminator="\n")
@@ -26,6 +26,6 @@ def write_csv(table: pd.DataFrame, path: str | Path, simulated: bool = False) ->
     write_text(Path(path), to_csv(table, simulated))
 
 
-def _as_text(cells: pd.Series) -> pd.Series:
+def formula_safe(cells: pd.Series) -> pd.Series:
     text = cells.astype(str)
     return text.mask(text.str.contains(_FORMULA), "'" + text)

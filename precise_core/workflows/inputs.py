@@ -8,6 +8,7 @@ from cachetools.func import lru_cache
 from precise_core.cohorts.cohort import Cohort, Kind
 from precise_core.cohorts.library import Library
 from precise_core.errors import PreciseError
+from precise_core.evidence.outcomes import default_outcome, drugs_in
 from precise_core.study import Setting, Subset
 
 CohortLike = Cohort | str | pd.DataFrame
@@ -53,8 +54,8 @@ def _subset(cohort: Cohort, subset: Subset) -> Cohort:
 
 def drug_given(source: Cohort, target: Cohort) -> str | None:
     """The source's name for a drug that the target's patients had, if it screened one."""
-    for outcome in target.outcomes:
-        if outcome.drug and source.responses:
+    for outcome in (*target.outcomes, default_outcome(target)):
+        for name in drugs_in(outcome.drug) if outcome and outcome.drug else ():
             with suppress(PreciseError):
-                return source.responses.find_drug(outcome.drug)
+                return source.require_responses().find_drug(name)
     return None
