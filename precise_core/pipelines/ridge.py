@@ -87,11 +87,11 @@ class Ridge:
         self, centred: np.ndarray, measured: np.ndarray, owners: np.ndarray, penalties: list[float]
     ) -> Iterator[_Trial]:
         design = np.hstack([self._features, self._nuisance])
-        for lines, drugs in _patterns(measured):
+        for lines, drugs in line_patterns(measured):
             own = design[lines] - design[lines].mean(axis=0)
             strengths, axes = np.linalg.eigh(own.T @ own)
             scores, y = own @ axes, centred[np.ix_(lines, drugs)]
-            along, repeats = scores.T @ y, _repeats(owners[lines])
+            along, repeats = scores.T @ y, repeated_rows(owners[lines])
             for penalty in penalties:
                 shrink = 1 / (strengths.clip(min=0) + penalty)
                 rotated = shrink[:, None] * along
@@ -100,7 +100,7 @@ class Ridge:
                     for rows in repeats
                 ]
                 diagonal = 1 - scores**2 @ shrink - 1 / len(y)
-                errors = _left_out_error(y - scores @ rotated, diagonal, repeats, blocks)
+                errors = left_out_error(y - scores @ rotated, diagonal, repeats, blocks)
                 yield drugs, penalty, axes[: len(self._mean)] @ rotated, errors
 
     def _in_sample_space(
@@ -109,7 +109,7 @@ class Ridge:
         """One decomposition of the whole panel serves every drug: dropping a drug's missing lines
         is a Schur complement of the panel's precision matrix."""
         strengths, axes = self._spectrum
-        patterns = _patterns(measured)
+        patterns = line_patterns(measured)
         gaps = np.flatnonzero(~measured.all(axis=1))
         along, squared_axes = axes.T @ centred, axes**2
         for penalty in penalties:
@@ -128,14 +128,14 @@ class Ridge:
                     lost = solve_triangular(
                         root, coupling[:, lines], lower=True, check_finite=False
                     )
-                    repeats, places = _repeats(owners[lines]), np.flatnonzero(lines)
+                    repeats, places = repeated_rows(owners[lines]), np.flatnonzero(lines)
                     blocks = [
                         (axes[places[rows]] * shrink) @ axes[places[rows]].T
                         - lost[:, rows].T @ lost[:, rows]
                         for rows in repeats
                     ]
                     own_diagonal = diagonal[lines] - np.einsum("ij,ij->j", lost, lost)
-                    errors = _left_out_error(dual[lines], own_diagonal, repeats, blocks)
+                    errors = left_out_error(dual[lines], own_diagonal, repeats, blocks)
                 yield drugs, penalty, dual, errors
 
     @cached_property
@@ -146,7 +146,7 @@ class Ridge:
         return strengths[1:].clip(min=0), np.ascontiguousarray(axes[:, 1:])
 
 
-def _patterns(measured: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+def line_patterns(measured: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     """Each distinct mask of measured lines, with the drugs that have it."""
     drugs_by_mask: dict[bytes, list[int]] = {}
     for drug, mask in enumerate(measured.T):
@@ -154,11 +154,11 @@ def _patterns(measured: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(measured[:, drugs[0]], np.array(drugs)) for drugs in drugs_by_mask.values()]
 
 
-def _repeats(owners: np.ndarray) -> list[np.ndarray]:
+def repeated_rows(owners: np.ndarray) -> list[np.ndarray]:
     return [np.flatnonzero(owners == owner) for owner in np.flatnonzero(np.bincount(owners) > 1)]
 
 
-def _left_out_error(
+def left_out_error(
     residuals: np.ndarray, diagonal: np.ndarray, repeats: list[np.ndarray], blocks: list[np.ndarray]
 ) -> np.ndarray:
     """From the residuals and the diagonal (and blocks) of the matrix that makes them."""
