@@ -5,16 +5,20 @@ import sys
 
 import typer
 
-from precise_core.commands import dashboard, enrichment, listing, prediction
+from precise_core.commands import dashboard, enrichment, importing, listing, prediction, scan
 from precise_core.errors import PreciseError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 cli.command("app")(dashboard.app)
+cli.command("import")(importing.import_files)
+cli.command("import-genes")(importing.import_genes)
+cli.command("annotate")(importing.annotate)
 cli.command("list")(listing.list_library)
 cli.command("predict")(prediction.predict)
 cli.command("enrich")(enrichment.enrich)
 cli.command("enrich-predictor")(enrichment.enrich_predictor)
+cli.command("scan")(scan.scan)
 
 
 @cli.callback()

@@ -1,0 +1,101 @@
+"""Patients' responses to drugs, from a long table of patient, drug and response."""
+
+import re
+
+import pandas as pd
+
+from precise_core.cohorts.outcome import Outcome
+from precise_core.errors import PreciseError
+from precise_core.formats.measures import is_known_measure
+from precise_core.formats.reading import Reading, column_named, examples, plain_header
+from precise_core.formats.response_tables import drug_column
+from precise_core.formats.sample_ids import match_sheet
+from precise_core.formats.sheets import Sheet, one_spelling
+
+RESPONDER, NON_RESPONDER, LEAVE_OUT = "responder", "non-responder", "leave-out"
+MAX_CATEGORIES = 20
+
+_HEADERS = (
+    "measureofresponse", "response", "bestresponse", "bestoverallresponse", "bor", "recist",
+    "responsecategory", "clinicalresponse", "responder", "outcome", "treatmentoutcome",
+)  # fmt: skip
+_SIDES = {
+    RESPONDER: r"p?cr|v?g?pr|r|(pathologic(al)?)?(complete|partial)(response|remission)|respon(der|se)|sensitive",
+    NON_RESPONDER: r"sd|pd|nr|rd|(stable|residual|(clinical)?progressive)disease|non?respon(der|se)|resistant",
+    LEAVE_OUT: r"ne|ie|notevaluable|unevaluable|unknown|notreported",
+}
+_YES_NO = {"1": RESPONDER, "yes": RESPONDER, "true": RESPONDER} | dict.fromkeys(
+    ("0", "no", "false"), NON_RESPONDER
+)
+
+
+def holds_outcomes(sheet: Sheet) -> bool:
+    """Categories of response, and no measure of a screen."""
+    column = column_named(sheet.cells, _HEADERS)
+    if column is None or drug_column(sheet) is None:
+        return False
+    measures = [c for c in sheet.cells if is_known_measure(c) and sheet.is_numeric(c)]
+    return not measures and (not sheet.is_numeric(column) or sheet.cells[column].nunique() <= 2)
+
+
+def read_outcomes(
+    sheet: Sheet, samples: pd.DataFrame, reading: Reading
+) -> tuple[pd.DataFrame, list[Outcome]]:
+    """A column `<drug>_response` for each drug, and its meaning; the most treated first."""
+    ids, found = match_sheet(sheet, samples, reading)
+    cells, role = sheet.cells, sheet.role
+    why = "no header names it"
+    guess = drug_column(sheet)
+    drug = reading.decide(f"{role}.drug", "Drug column", guess, cells, "" if guess else why)
+    guess = column_named(cells, _HEADERS)
+    column = reading.decide(
+        f"{role}.response", "Response column", guess, cells, "" if guess else why
+    )
+    records = pd.DataFrame({"id": ids, "drug": cells[drug], "response": cells[column]})
+    records = records[ids.isin(found.dropna())].dropna().apply(one_spelling)
+    if records.empty or records["response"].nunique() > MAX_CATEGORIES:
+        raise PreciseError(
+            f"{column} in {sheet.name} should hold a few categories of response for these "
+            f"patients, such as CR, PR, SD and PD, not: {examples(records['response']) or 'none'}. "
+            "Put a continuous outcome in a clinical sheet."
+        )
+    sides = {word: _side(word, column, reading) for word in sorted(records["response"].unique())}
+    records = records.assign(side=records["response"].map(sides))
+    records = records[records["side"].isin([RESPONDER, NON_RESPONDER])]
+    conflicting = records.groupby(["id", "drug"])["side"].transform("nunique") > 1
+    reading.count(
+        "Patients who both did and did not respond to a drug, left out for that drug",
+        (records["id"] + " on " + records["drug"])[conflicting].unique(),
+    )
+    agreed = records[~conflicting].sort_values("response").drop_duplicates(["id", "drug"])
+    wide = agreed.pivot(index="id", columns="drug", values="response").reindex(found)
+    wide = wide[wide.count().sort_values(ascending=False, kind="stable").index]
+    outcomes = [
+        _outcome(name, sorted(given.dropna().unique()), sides) for name, given in wide.items()
+    ]
+    reading.count("Drugs with patient outcomes", wide.columns)
+    return wide.set_axis(samples.index).set_axis([o.column for o in outcomes], axis=1), outcomes
+
+
+def _side(word: str, column: str, reading: Reading) -> str | None:
+    plain = plain_header(word.partition("-->")[0].removesuffix(".0"))
+    guess = next((side for side, words in _SIDES.items() if re.fullmatch(words, plain)), None)
+    if guess is None and plain_header(column) == "responder":
+        guess = _YES_NO.get(plain)
+    reason = "by the usual reading" if guess else "it is no known category of response"
+    return reading.choose(f"category.{word}", f"Response '{word}'", guess, _SIDES, reason)
+
+
+def _outcome(drug: str, words: list[str], sides: dict[str, str | None]) -> Outcome:
+    def on(side: str) -> tuple[str, ...]:
+        """With nobody on a side, its categories still say what the side would be."""
+        known = [word for word in sides if sides[word] == side]
+        return tuple([word for word in known if word in words] or known)
+
+    return Outcome(
+        column=f"{drug}_response",
+        kind="response",
+        drug=drug,
+        responders=on(RESPONDER),
+        non_responders=on(NON_RESPONDER),
+    )
