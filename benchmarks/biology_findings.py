@@ -6,10 +6,12 @@ Needs gdsc, pdxe and tcga-brca in the library. Uses the paper's setting for its 
 factors, 20 vectors, 1,000 permutations. About two minutes.
 """
 
+from functools import partial
+
 import pandas as pd
 
 from precise_core import enrich
-from precise_core.workflows.enrichment import USUAL_FDR
+from precise_core.workflows.enrichment import USUAL_FDR, Enrichment
 from precise_core.workflows.inputs import as_cohort
 
 SOURCES = {"gdsc": "tissue=breast", "pdxe": "tissue=breast"}
@@ -17,7 +19,7 @@ THEMES = {
     "cell cycle": "^REACTOME_(?:CELL_CYCLE|DNA_REPLICATION|MITOTIC)|^HALLMARK_(?:E2F|G2M)",
     "CHARAFE": "^CHARAFE_BREAST_CANCER",
     "VANTVEER": "^VANTVEER_BREAST_CANCER",
-    "immune": "^REACTOME_.*(?:IMMUN|INTERFERON|INTERLEUKIN)|^HALLMARK_(?:ALLOGRAFT|INTERFERON|INFLAMM)",
+    "immune": "^REACTOME_.*(?:IMMUN|INTERFERON|INTERLEUKIN)|^HALLMARK_(?:ALLOGRAFT|INFLAMM)",
     "matrix": "^REACTOME_.*(?:EXTRACELLULAR_MATRIX|COLLAGEN|ECM_)|^HALLMARK_EPITHELIAL",
 }
 COLLECTIONS = ["hallmark", "reactome", "cgp"]
@@ -28,14 +30,9 @@ def band(vectors: pd.Series) -> pd.Series:
     return pd.cut(vectors, [0, *BANDS.values()], labels=list(BANDS))
 
 
-def report(source: str, subset: str) -> None:
-    models = as_cohort(source, subset)
-    settings = {"sides": ["source", "target"], "n_factors": 20, "n_vectors": 20}
-    result = enrich(models, "tcga-brca", COLLECTIONS, **settings)
-    table, similarities = result.table, result.alignment.similarities
-    print(f"\n{source}: {models.n_samples} {models.noun}, {len(result.alignment.genes)} genes")
-    print(f"Similarity {similarities[0]:.2f} to {similarities[-1]:.2f}")
-    agreement = result.agreement
+def describe(result: Enrichment) -> None:
+    table, agreement = result.table, result.agreement
+    print(f"\nSource vectors in {result.samples_of('source')}")
     print("Mean source-target Spearman correlation, by pairs:")
     print(agreement.groupby(["collection", band(agreement["vector"])])["spearman"].mean().unstack())
     print(f"Share of each theme's tests with an FDR of {USUAL_FDR} or less, and its strongest:")
@@ -49,7 +46,19 @@ def report(source: str, subset: str) -> None:
                 f"{theme:10} ({own['gene_set'].nunique():2}) {side}  {shares}  vector "
                 f"{best['vector']:2}, |NES| {abs(best['nes']):.2f}, FDR {best['fdr']:.3f}"
             )
-    ranked = enrich(models, "tcga-brca", COLLECTIONS, by_rank=True, **settings).table
+
+
+def report(source: str, subset: str) -> None:
+    models = as_cohort(source, subset)
+    settings = {"sides": ["source", "target"], "n_factors": 20, "n_vectors": 20}
+    run = partial(enrich, models, "tcga-brca", COLLECTIONS, **settings)
+    result = run()
+    table, similarities = result.table, result.alignment.similarities
+    print(f"\n== {source}: {models.n_samples} {models.noun}, {len(result.alignment.genes)} genes")
+    print(f"Similarity {similarities[0]:.2f} to {similarities[-1]:.2f}")
+    describe(result)
+    describe(run(source_in_models=True))
+    ranked = run(by_rank=True).table
     same = ((ranked["fdr"] <= USUAL_FDR) == (table["fdr"] <= USUAL_FDR)).mean()
     print(f"By rank: NES correlation {ranked['nes'].corr(table['nes']):.3f}, same call {same:.1%}")
 

@@ -10,7 +10,7 @@ from pages.widgets.state import current_study, showing
 from precise_core.alignment.align import align_cohorts
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.showcase import showcase
-from precise_core.figures.enrichment import running_sum_chart, top_genes_chart
+from precise_core.figures.enrichment_genes import running_sum_chart, top_genes_chart
 from precise_core.figures.enrichment_weights import gene_weights_chart, weight_enrichment_chart
 from precise_core.figures.gene_set_labels import set_title
 from precise_core.study import Recipe
@@ -38,7 +38,7 @@ class Controls:
     n_sets: int
 
 
-def enrichment_controls(source: Cohort, target: Cohort) -> Controls:
+def enrichment_controls(source: Cohort, target: Cohort, source_in_models: bool) -> Controls:
     """Scores are taken by rank where the paper's way would keep the visitor waiting."""
     left, middle, right = st.columns(3, gap="medium")
     fdr = left.select_slider(
@@ -78,7 +78,12 @@ def enrichment_controls(source: Cohort, target: Cohort) -> Controls:
     smallest = right.number_input(
         "Smallest set (genes)", 3, 200, 15, key="biology_smallest", persist_state="session"
     )
-    options = EnrichmentOptions.of(permutations=permutations, by_rank=by_rank, min_size=smallest)
+    options = EnrichmentOptions.of(
+        permutations=permutations,
+        by_rank=by_rank,
+        source_in_models=source_in_models,
+        min_size=smallest,
+    )
     return Controls(options, sides, fdr, n_sets)
 
 
@@ -105,7 +110,7 @@ def one_vector(result: Enrichment, fdr: float) -> None:
     """A vector's running sums, top genes and table of sets."""
     first, second, third = st.columns([1, 2, 3], vertical_alignment="bottom")
     vector = first.selectbox("Vector", range(1, result.n_vectors + 1), key="biology_vector")
-    sides = list(result.table["side"].unique())
+    sides = list(result.tests)
     side = second.segmented_control(
         "Side", sides, default="target", format_func=str.title, required=True
     )

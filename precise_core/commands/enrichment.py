@@ -46,6 +46,10 @@ def enrich(
         bool,
         typer.Option("--by-rank", help="Rank the scores, so that all vectors cost as much as one."),
     ] = False,
+    source_in_models: Annotated[
+        bool,
+        typer.Option("--source-in-models", help="Test source vectors in the source's own samples."),
+    ] = False,
     min_size: Annotated[int, typer.Option(help="Skip sets with fewer measured genes.")] = 15,
     max_size: Annotated[int, typer.Option(help="Skip sets with more measured genes.")] = 500,
     fdr: Annotated[float, typer.Option(min=0, max=1, help="For the printed summary.")] = 0.25,
@@ -74,6 +78,7 @@ def enrich(
             sides=side or enrichment.SIDES,  # type: ignore[arg-type]
             permutations=permutations,
             by_rank=by_rank,
+            source_in_models=source_in_models,
             min_size=min_size,
             max_size=max_size,
             progress=progress,
@@ -83,10 +88,11 @@ def enrich(
     write_csv(result.table, out, simulated)
     for note in result.alignment.notes:
         say(note)
+    samples = " and ".join(dict.fromkeys(map(result.samples_of, result.tests)))
     found = result.table[result.table["fdr"] <= fdr]
     say(
-        f"{'Simulated data. ' if simulated else ''}{len(result.test.sets.table):,} gene sets "
-        f"against {result.n_vectors} vectors in {result.n_patients:,} {tumours.noun}, with "
+        f"{'Simulated data. ' if simulated else ''}{result.n_sets:,} gene sets "
+        f"against {result.n_vectors} vectors in {samples}, with "
         f"{permutations:,} permutations: {len(found):,} of {len(result.table):,} tests pass an "
         f"FDR of {fdr:g}."
     )

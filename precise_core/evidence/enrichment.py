@@ -46,7 +46,7 @@ class GeneProfiles:
         if len(rows) < MIN_PATIENTS:
             raise PreciseError(
                 f"Enrichment permutes the {cohort.noun}, and needs at least {MIN_PATIENTS} from "
-                f"different patients; {cohort.name} has {len(rows)}. Choose a larger target."
+                f"different patients; {cohort.name} has {len(rows)}. Choose a larger cohort."
             )
         columns = cohort.genes.argsort()
         values = np.empty((len(columns), len(rows)), np.float32)

@@ -1,9 +1,9 @@
-"""Charts of the gene sets and genes that go with each vector."""
+"""Charts of the gene sets that go with each vector."""
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
+from precise_core.errors import PreciseError
 from precise_core.figures.gene_set_labels import set_tick, set_title
 from precise_core.figures.theme import (
     ACCENT,
@@ -15,36 +15,43 @@ from precise_core.figures.theme import (
     Chart,
     escape,
     new_figure,
-    thin,
-    translucent,
 )
-from precise_core.workflows.enrichment import USUAL_FDR, Enrichment, Side
+from precise_core.workflows.enrichment import USUAL_FDR, Enrichment
 
 SIDE_COLOURS = {"source": SOURCE, "target": TARGET, "consensus": ACCENT}
-RISING, FALLING = DIVERGING[-2][1], DIVERGING[1][1]
 AGREEING = 0.8
 ROW_HEIGHT = 19
 
 
-def enrichment_heatmap(result: Enrichment, fdr: float = USUAL_FDR, n_sets: int = 24) -> Chart:
-    """Gene sets by vector, a panel for each side, blank where the FDR is above `fdr`."""
-    table = result.table
+def enrichment_heatmap(
+    result: Enrichment, fdr: float = USUAL_FDR, n_sets: int = 24, containing: str = ""
+) -> Chart:
+    """Gene sets by vector, a panel for each side, blank where the FDR is above `fdr`.
+
+    `containing` keeps the sets whose name holds any of its comma-separated phrases.
+    """
+    table = _named(result.table, containing)
     found = table[table["fdr"] <= fdr]
     rows = _headline_sets(found if len(found) else table, n_sets)
-    sides = list(table["side"].unique())
+    sides = list(result.tests)
     vectors = np.arange(result.n_vectors) + 1
     figure = new_figure(height=110 + ROW_HEIGHT * max(len(rows), 6))
     shown = table.merge(rows.reset_index(names="row"))
-    names = {"source": result.source.name, "target": result.target.name, "consensus": "both"}
     width = 1 / len(sides)
     for panel, side in enumerate(sides):
-        cells = shown[shown["side"] == side].pivot(index="row", columns="vector")
+        own = shown[shown["side"] == side]
+        nes, rates = (
+            own.pivot(index="row", columns="vector", values=column).reindex(
+                rows.index, columns=vectors
+            )
+            for column in ("nes", "fdr")
+        )
         hover = [
-            [f"{escape(name)}<br>{side} vector {v}, FDR {q:.2g}" for v, q in rates.items()]
-            for name, (_, rates) in zip(rows["gene_set"], cells["fdr"].iterrows(), strict=True)
+            [f"{escape(name)}<br>{side} vector {v}, FDR {q:.2g}" for v, q in enumerate(row, 1)]
+            for name, row in zip(rows["gene_set"], rates.to_numpy(), strict=True)
         ]
         figure.add_heatmap(
-            z=cells["nes"].where(cells["fdr"] <= fdr).to_numpy(np.float32),
+            z=nes.where(rates <= fdr).to_numpy(np.float32),
             x=vectors,
             text=hover,
             hovertemplate="%{text}<br>normalised score %{z:.2f}<extra></extra>",
@@ -66,7 +73,7 @@ def enrichment_heatmap(result: Enrichment, fdr: float = USUAL_FDR, n_sets: int =
             **frame,
         }
         figure.add_annotation(
-            text=f"<b>{side.title()}</b> ({escape(names[side])})",
+            text=f"<b>{side.title()} vectors</b> in {result.samples_of(side)}",
             font={"color": SIDE_COLOURS[side]},
             x=np.mean(domain),
             y=1,
@@ -74,6 +81,7 @@ def enrichment_heatmap(result: Enrichment, fdr: float = USUAL_FDR, n_sets: int =
             yref="paper",
             xanchor="center",
             yanchor="bottom",
+            yshift=10,
             showarrow=False,
         )
     limit = max(shown["nes"].abs().max(), 1)
@@ -94,11 +102,10 @@ def enrichment_heatmap(result: Enrichment, fdr: float = USUAL_FDR, n_sets: int =
     )
     n_found = len(found.drop_duplicates(["collection", "gene_set"]))
     how_to_read = (
-        f"Green sets rise with a vector in {result.n_patients:,} {result.target.noun} and purple "
-        f"sets fall; blank cells have a false discovery rate above {fdr:g} "
-        f"({result.options.permutations:,} permutations of the samples). A set coloured on both "
-        f"sides is shared biology. {n_found:,} of {len(result.test.sets.table):,} sets pass for "
-        "some vector, and each vector's strongest are shown."
+        "Green sets rise with a vector and purple sets fall. Blank cells have a false discovery "
+        f"rate above {fdr:g}, from {result.options.permutations:,} permutations of the samples"
+        f"{' (scores taken by rank)' * result.options.by_rank}. Shown are each vector's strongest "
+        f"of the {n_found:,} sets that pass somewhere."
     )
     return Chart("enrichment", _heatmap_title(found, fdr), figure, how_to_read, table)
 
@@ -133,128 +140,47 @@ def agreement_chart(result: Enrichment) -> Chart:
     )
     how_to_read = (
         "Each point correlates the normalised scores of a pair's source and target vector over "
-        f"all sets of a collection. Both are scored on the same {result.n_patients:,} "
-        f"{result.target.noun}, so it falls more slowly than the similarity."
+        "all sets of a collection. "
     )
+    if result.options.source_in_models:
+        how_to_read += "Each is tested in its own cohort, so agreement means shared biology."
+    else:
+        how_to_read += (
+            f"Both are tested in the same {result.samples_of('target')}, which makes them agree "
+            f"even where the {result.source.noun} lack that biology."
+        )
     return Chart("enrichment-agreement", title, figure, how_to_read, table)
 
 
-def running_sum_chart(
-    result: Enrichment,
-    vector: int,
-    side: Side,
-    gene_set: str,
-    collection: str,
-    fdr: float = USUAL_FDR,
-) -> Chart:
-    """One set's walk down the ranking, with its genes and its leading edge marked."""
-    walk = result.running_sum(vector, side, gene_set, collection)
-    key = {"vector": vector, "side": side, "gene_set": gene_set, "collection": collection}
-    found = result.table.merge(pd.DataFrame([key])).iloc[0]
-    hits = np.flatnonzero(walk["in_set"])
-    # The line is straight between the set's genes, so their corners draw it exactly.
-    corners = walk.iloc[np.unique(np.r_[0, hits, np.maximum(hits - 1, 0), len(walk) - 1])]
-    colour = SIDE_COLOURS[side]
-    figure = new_figure("Genes, by falling correlation with the vector", "Running sum", 380)
-    figure.add_scatter(
-        x=corners["rank"],
-        y=corners["running_sum"],
-        mode="lines",
-        line={"color": colour},
-        fill="tozeroy",
-        fillcolor=translucent(colour, 0.12),
-        showlegend=False,
-        hovertemplate="Rank %{x}: %{y:.2f}<extra></extra>",
-    )
-    members = walk.iloc[hits]
-    for leading, name, ink in ((True, "Leading edge", colour), (False, "Rest of the set", NEUTRAL)):
-        genes = members[members["leading_edge"] == leading]
-        figure.add_scatter(
-            x=genes["rank"],
-            y=np.zeros(len(genes)),
-            yaxis="y2",
-            name=f"{name} ({len(genes)})",
-            mode="markers",
-            marker={"symbol": "line-ns-open", "size": 16, "color": ink, "line": {"width": 1}},
-            text=[f"{escape(gene)}: r = {r:.2f}" for gene, r in genes["metric"].items()],
-            hovertemplate="%{text}, rank %{x}<extra></extra>",
-        )
-    outline = walk.iloc[thin(len(walk), 300)]
-    figure.add_scatter(
-        x=outline["rank"],
-        y=outline["metric"],
-        yaxis="y3",
-        mode="lines",
-        line={"color": NEUTRAL, "width": 1},
-        fill="tozeroy",
-        showlegend=False,
-        hovertemplate="Rank %{x}: r = %{y:.2f}<extra></extra>",
-    )
-    figure.update_layout(
-        xaxis={"anchor": "y3", "range": [0, len(walk) + 1]},
-        yaxis={"domain": [0.36, 1]},
-        yaxis2={"domain": [0.24, 0.34], "visible": False},
-        yaxis3={"domain": [0, 0.22], "title": {"text": "r"}, "nticks": 3},
-    )
-    direction = "rises" if found["es"] > 0 else "falls"
-    verb = direction if found["fdr"] <= fdr else "shows no clear trend"
-    title = (
-        f"{set_title(gene_set)} {verb} with {side} vector {vector} "
-        f"(score {found['nes']:.2f}, FDR {found['fdr']:.2g})"
-    )
-    how_to_read = (
-        f"The sum climbs at each of the set's {len(hits)} genes and sinks at the others. The "
-        "leading edge is the genes between the peak and the nearer end."
-    )
-    return Chart("running-sum", title, figure, how_to_read, members.drop(columns="in_set"))
-
-
-def top_genes_chart(result: Enrichment, vector: int, side: Side, by: str = "correlation") -> Chart:
-    """The genes with the largest `correlation` with a vector, or `weight` in it."""
-    table = result.genes(vector, side)
-    axis = {"correlation": "Correlation with the vector", "weight": "Weight in the vector"}[by]
-    chart = gene_bars(table[by].dropna(), axis)
-    leaders = ", ".join(table[by].abs().nlargest(3).index)
-    how_to_read = {
-        "correlation": f"Pearson correlation in {result.n_patients:,} {result.target.noun}. Green "
-        "genes rise with the vector and purple ones fall.",
-        "weight": f"The vector is a weighted sum of the {len(result.alignment.genes):,} shared "
-        "genes. Genes that vary more get more weight.",
-    }[by]
-    return Chart("top-genes", f"{leaders} lead {side} vector {vector}", chart, how_to_read, table)
-
-
-def gene_bars(values: pd.Series, axis: str, count: int = 20) -> go.Figure:
-    """Bars for the genes furthest from zero."""
-    top = values[values.abs().nlargest(count).loc[lambda size: size > 0].index].sort_values()
-    figure = new_figure(axis, height=380)
-    figure.add_bar(
-        x=top,
-        y=[escape(gene) for gene in top.index],
-        orientation="h",
-        marker={"color": np.where(top > 0, RISING, FALLING)},
-        hovertemplate="%{y}: %{x:.3g}<extra></extra>",
-    )
-    figure.update_yaxes(type="category", dtick=1, tickfont={"size": 10})
-    return figure
+def _named(table: pd.DataFrame, phrases: str) -> pd.DataFrame:
+    wanted = [set_title(p.strip().upper()) for p in phrases.split(",") if p.strip()]
+    if not wanted:
+        return table
+    names = table["gene_set"].unique()
+    kept = [n for n in names if any(phrase in n.upper().replace("_", " ") for phrase in wanted)]
+    if not kept:
+        raise PreciseError(f"No tested set has '{phrases}' in its name. Try another collection.")
+    return table[table["gene_set"].isin(kept)]
 
 
 def _headline_sets(found: pd.DataFrame, count: int) -> pd.DataFrame:
-    """Vectors take turns to name their strongest set. Rows follow the vector where a set peaks."""
+    """Vectors take turns to name their strongest sets.
+
+    Strength is by raw or by normalised score. The latter alone would miss the most tightly
+    co-expressed sets, whose permuted scores are high too.
+    """
     keys = ["collection", "gene_set"]
-    peaks = found.sort_values("nes", key=np.abs, ascending=False, kind="stable")
-    peaks = peaks.drop_duplicates(keys)
-    turns = peaks.assign(turn=peaks.groupby("vector").cumcount())
-    chosen = turns.sort_values(["turn", "vector"]).head(count).sort_values(["vector", "turn"])
-    return chosen[keys].reset_index(drop=True)
+    places = found[["es", "nes"]].abs().groupby(found["vector"]).rank(ascending=False)
+    turns = found.assign(turn=np.minimum(places["es"], places["nes"] + 0.25))
+    chosen = turns.sort_values(["turn", "vector"]).drop_duplicates(keys).head(count)
+    return chosen.sort_values(["vector", "turn"])[keys].reset_index(drop=True)
 
 
 def _heatmap_title(found: pd.DataFrame, fdr: float) -> str:
     if found.empty:
         return f"No gene set goes with any vector at a false discovery rate of {fdr:g}"
     first = found[found["vector"] == found["vector"].min()]
-    strength = first["nes"].abs().groupby(first["gene_set"]).sum()
-    names = " and ".join(set_title(name) for name in strength.nlargest(2).index)
+    names = " and ".join(map(set_title, _headline_sets(first, 2)["gene_set"]))
     vector = first["vector"].iloc[0]
     subject = (
         "The most similar pair of vectors"

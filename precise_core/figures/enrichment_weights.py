@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from precise_core.figures.enrichment import FALLING, RISING, gene_bars
+from precise_core.figures.enrichment_genes import FALLING, RISING, gene_bars
 from precise_core.figures.gene_set_labels import gene_lines, set_tick, set_title
 from precise_core.figures.theme import NEUTRAL, Chart, escape, new_figure
 from precise_core.workflows.enrichment_weights import WeightEnrichment

@@ -41,6 +41,7 @@ class EnrichmentOptions(Description):
 
     permutations: int = Field(1000, ge=20, le=20_000)
     by_rank: bool = False
+    source_in_models: bool = False
     min_size: int = Field(MIN_SET_SIZE, ge=1)
     max_size: int = Field(MAX_SET_SIZE, ge=1)
 
@@ -70,7 +71,7 @@ class GeneSetChoice:
 
 @dataclass(frozen=True, eq=False)
 class Enrichment:
-    """Gene sets against every vector of an alignment, tested in the target's samples."""
+    """Gene sets against every vector of an alignment."""
 
     table: pd.DataFrame
     """`vector` (from 1), `side`, `gene_set`, `nes`, `fdr`, `es`, `p`, `size` and `collection`."""
@@ -78,11 +79,16 @@ class Enrichment:
     target: Cohort
     alignment: Alignment
     options: EnrichmentOptions
-    test: PermutationTest
+    tests: dict[Side, PermutationTest]
 
     @property
-    def n_patients(self) -> int:
-        return len(self.test.profiles.rows)
+    def n_sets(self) -> int:
+        return len(self.table.drop_duplicates(["collection", "gene_set"]))
+
+    def samples_of(self, side: Side) -> str:
+        """Whom a side is tested in, such as `1,090 tumours`."""
+        cohort = self.source if _in_models(side, self.options) else self.target
+        return f"{len(self.tests[side].profiles.rows):,} {cohort.noun}"
 
     @property
     def n_vectors(self) -> int:
@@ -95,7 +101,7 @@ class Enrichment:
         scores = self.table.pivot(index=[*keys, "gene_set"], columns="side", values="nes")
         if not {"source", "target"} <= set(scores):
             raise PreciseError("Comparing the sides needs the source's and the target's vectors.")
-        ranks = scores.groupby(keys).rank()
+        ranks = scores.dropna().groupby(keys).rank()
         ranks -= ranks.groupby(keys).transform("mean")
         lengths = np.sqrt((ranks**2).groupby(keys).sum())
         products = (ranks["source"] * ranks["target"]).groupby(keys).sum()
@@ -103,24 +109,27 @@ class Enrichment:
         return table.assign(similarity=self.alignment.similarities[table["vector"] - 1])
 
     def correlations(self, vector: int, side: Side) -> pd.Series:
-        """By gene of the target, its correlation with the samples' scores on a vector."""
-        if not 1 <= vector <= self.n_vectors:
-            raise PreciseError(f"Choose a vector from 1 to {self.n_vectors}, not {vector}.")
-        scores = self.alignment.target_scores(side)[:, vector - 1]
-        profiles = self.test.profiles
+        """By gene, its correlation with the samples' scores on a vector."""
+        if not 1 <= vector <= self.n_vectors or side not in self.tests:
+            raise PreciseError(
+                f"Choose a vector from 1 to {self.n_vectors}, and a side among "
+                f"{', '.join(self.tests)}."
+            )
+        scores = _scores(self.alignment, side, self.options)[:, vector - 1]
+        profiles = self.tests[side].profiles
         return profiles.correlations(profiles.standardise(scores, self.options.by_rank))
 
     def running_sum(
         self, vector: int, side: Side, gene_set: str, collection: str | None = None
     ) -> pd.DataFrame:
         """By gene: `rank`, `metric` (correlation), `in_set`, `running_sum` and `leading_edge`."""
-        members = self.test.sets.members_of(gene_set, collection)
-        return running_sum(self.correlations(vector, side), members)
+        metric = self.correlations(vector, side)
+        return running_sum(metric, self.tests[side].sets.members_of(gene_set, collection))
 
     def genes(self, vector: int, side: Side) -> pd.DataFrame:
         """By gene, the most correlated first: `correlation`, and `weight` in the vector.
 
-        A gene that the source lacks has no weight, and nor has any gene under a kernel.
+        A gene that only one cohort measured has no weight, and nor has any gene under a kernel.
         """
         table = self.correlations(vector, side).to_frame().assign(weight=np.nan)
         if self.alignment.is_linear:
@@ -137,6 +146,7 @@ def enrich(
     sides: Iterable[Side] = SIDES,
     permutations: int = 1000,
     by_rank: bool = False,
+    source_in_models: bool = False,
     min_size: int = MIN_SET_SIZE,
     max_size: int = MAX_SET_SIZE,
     progress: Progress = silent,
@@ -157,6 +167,9 @@ def enrich(
     by_rank : bool
         Replace the scores by the normal quantiles of their ranks. All vectors then share one set
         of permutations, and cost about as much as one.
+    source_in_models : bool
+        Test the source's vectors in the source's own samples. In the tumours, as in the paper,
+        the two vectors of a pair give similar scores whether or not the models share the biology.
     min_size, max_size : int
         Sets with fewer or more measured genes are not tested.
     progress : callable
@@ -170,7 +183,11 @@ def enrich(
     ['vector', 'side', 'gene_set', 'nes', 'fdr']
     """
     options = EnrichmentOptions.of(
-        permutations=permutations, by_rank=by_rank, min_size=min_size, max_size=max_size
+        permutations=permutations,
+        by_rank=by_rank,
+        source_in_models=source_in_models,
+        min_size=min_size,
+        max_size=max_size,
     )
     cohorts = as_cohort(source, name="source", kind="cell-line"), as_cohort(target, name="target")
     return enrich_vectors(
@@ -193,19 +210,23 @@ def enrich_vectors(
         raise PreciseError(f"Choose sides among {', '.join(SIDES)}.")
     choice = GeneSetChoice.of(gene_sets)
     alignment = align_cohorts(source, target, alignment_options)
-    test = _permutation_test(target, choice, options, alignment_options.seed)
-    scores = {side: alignment.target_scores(side) for side in sides}
-    count = len(alignment.similarities)
-    tested = [(vector, side) for vector in range(1, count + 1) for side in sides]
-    results = []
-    for done, (vector, side) in enumerate(tested):
-        progress(done / len(tested), f"Permuting the {target.noun}: vector {vector} of {count}")
-        phenotype = test.profiles.standardise(scores[side][:, vector - 1], options.by_rank)
-        results.append(test.test(phenotype))
-    labels = pd.DataFrame(tested, columns=["vector", "side"]).merge(test.sets.table, how="cross")
-    table = labels.join(pd.concat(results, ignore_index=True))
+    cohorts = {side: source if _in_models(side, options) else target for side in sides}
+    seed = alignment_options.seed
+    tests = {side: _permutation_test(cohorts[side], choice, options, seed) for side in sides}
+    count, tables = len(alignment.similarities), []
+    for side, test in tests.items():
+        results = {}
+        for vector, scores in enumerate(_scores(alignment, side, options).T, start=1):
+            share = (len(tables) * count + vector - 1) / (len(sides) * count)
+            progress(
+                share, f"Permuting the {cohorts[side].noun}: {side} vector {vector} of {count}"
+            )
+            results[vector] = test.test(test.profiles.standardise(scores, options.by_rank))
+        found = pd.concat(results, names=["vector", "set"]).reset_index()
+        tables.append(found.join(test.sets.table, on="set").assign(side=side))
+    table = pd.concat(tables).sort_values("vector", kind="stable", ignore_index=True)
     columns = ["vector", "side", "gene_set", "nes", "fdr", "es", "p", "size", "collection"]
-    return Enrichment(table[columns], source, target, alignment, options, test)
+    return Enrichment(table[columns], source, target, alignment, options, tests)
 
 
 def is_quick_on_raw_scores(target: Cohort, n_phenotypes: int, permutations: int) -> bool:
@@ -214,11 +235,19 @@ def is_quick_on_raw_scores(target: Cohort, n_phenotypes: int, permutations: int)
     return n_phenotypes * each <= QUICK_WORK
 
 
+def _in_models(side: Side, options: EnrichmentOptions) -> bool:
+    return side == "source" and options.source_in_models
+
+
+def _scores(alignment: Alignment, side: Side, options: EnrichmentOptions) -> np.ndarray:
+    return (alignment.source_scores if _in_models(side, options) else alignment.target_scores)(side)
+
+
 @lru_cache(maxsize=4)
 def _permutation_test(
-    target: Cohort, choice: GeneSetChoice, options: EnrichmentOptions, seed: int
+    cohort: Cohort, choice: GeneSetChoice, options: EnrichmentOptions, seed: int
 ) -> PermutationTest:
-    profiles = _profiles(target)
+    profiles = _profiles(cohort)
     sets = choice.measured(profiles.genes, options)
     return PermutationTest(profiles, sets, options.permutations, seed)
 

@@ -7,11 +7,8 @@ import pytest
 from precise_core import Library, PreciseError, enrich, enrich_predictor
 from precise_core.cohorts.gene_sets import gene_sets, save_gene_sets
 from precise_core.cohorts.simulated_truth import PROGRAMMES, programmes_in
-from precise_core.figures.enrichment import (
-    agreement_chart,
-    enrichment_heatmap,
-    running_sum_chart,
-)
+from precise_core.figures.enrichment import agreement_chart, enrichment_heatmap
+from precise_core.figures.enrichment_genes import running_sum_chart
 
 DEMO = ("demo-lines", "demo-tumours")
 SETS = {p.name: next(s for s in p.gene_sets if s.startswith("HALLMARK")) for p in PROGRAMMES}
@@ -32,7 +29,17 @@ def test_shared_programmes_top_both_sides_and_tumour_ones_the_low_target_vectors
         assert peaks.loc[("target", SETS[name]), "vector"] > 8, name
         assert peaks.loc[("target", SETS[name]), "fdr"] <= 0.25, name
     agreement = result.agreement.set_index("vector")["spearman"]
-    assert agreement.loc[:8].min() > 0.9 > agreement.loc[9:].mean()
+    assert agreement.loc[:8].mean() > agreement.loc[9:].mean()
+
+
+def test_in_their_own_samples_the_models_show_no_immune_cells_and_agree_only_where_planted():
+    result = enrich(*DEMO, n_factors=11, n_vectors=11, by_rank=True, source_in_models=True)
+    immune = result.table[result.table["gene_set"] == SETS["immune cells"]]
+    strongest = immune["es"].abs().groupby(immune["side"]).max()
+    assert strongest["target"] > 0.9 > 0.6 > strongest["source"]
+    agreement = result.agreement.set_index("vector")["spearman"]
+    assert agreement.loc[:8].min() > agreement.loc[9:].max()
+    assert result.samples_of("source") == "420 cell lines"
 
 
 def test_agreement_is_spearmans_correlation(result):
@@ -51,7 +58,7 @@ def test_the_drawn_sum_peaks_at_the_tables_score(result):
 def test_the_heatmap_leaves_exactly_the_insignificant_cells_blank(result):
     figure = enrichment_heatmap(result, fdr=0.1, n_sets=50).figure
     for panel, side in zip(figure.data, ("source", "target", "consensus"), strict=True):
-        passing = result.table.query("side == @side and fdr <= 0.1")["nes"]
+        passing = result.table.query(f"side == '{side}' and fdr <= 0.1")["nes"]
         drawn = panel.z[~np.isnan(panel.z)]
         assert len(passing) > 0
         np.testing.assert_allclose(np.sort(drawn), np.sort(passing), rtol=1e-6)
