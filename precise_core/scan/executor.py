@@ -2,6 +2,7 @@
 
 import os
 import queue
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -123,7 +124,11 @@ def _processes(workers: int, payload: bytes) -> Iterator[Callable]:
 
 
 def _start_worker(lifeline: Connection, payload: bytes) -> None:
+    from joblib.externals.loky import process_executor
+
     global _shared_in_this_worker
+    # loky would take the matrices that a worker keeps between tasks for a leak, and restart it.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
     _shared_in_this_worker = cloudpickle.loads(payload)
 

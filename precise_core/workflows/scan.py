@@ -129,7 +129,7 @@ def _scan(source: Cohort, target: Cohort, setting: Setting, gene_lists: tuple) -
     return Scan.of(source, target, setting)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _stored_result(scan: Scan, grid: ScanGrid, files: tuple) -> ScanResult:
     return scan.result(grid)
 
