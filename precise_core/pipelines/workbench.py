@@ -40,8 +40,10 @@ class Workbench:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.varying = Columns(problem.varying)
-        self.source = self.varying(problem.source[problem.training]).astype(float)
-        self.target = Features(self.varying(problem.target).astype(float), (self.varying,))
+        self.source = self.varying(problem.source[problem.training]).astype(float, order="C")
+        self.target = Features(
+            self.varying(problem.target).astype(float, order="C"), (self.varying,)
+        )
         self.untransformed = problem.response[problem.training]
         self._homogenized: dict[Step, Adjusted] = {}
         self._columns: dict[tuple[Step, Step], Columns] = {}

@@ -2,11 +2,12 @@
 
 import os
 import queue
+import signal
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import Pipe
@@ -110,16 +111,24 @@ def _processes(workers: int, payload: bytes) -> Iterator[Callable]:
     pool = ProcessPoolExecutor(
         workers, initializer=_start_worker, initargs=(lifeline, payload), env=ONE_THREAD
     )
+    futures: list[Future] = []
+
+    def submit(call: Callable) -> Future:
+        futures.append(pool.submit(_in_worker, call))
+        return futures[-1]
+
     try:
-        yield partial(pool.submit, _in_worker)
+        yield submit
     except BrokenExecutor as error:
         raise PreciseError(
             "A worker process died, most often for lack of memory. Finished work is kept: "
             "run it again, with fewer workers if need be."
         ) from error
     finally:
-        pool.shutdown(kill_workers=True)
+        # This ends the workers, and so every task. loky trips over tasks that are still queued.
         held_end.close()
+        wait(futures)
+        pool.shutdown(kill_workers=True)
         lifeline.close()
 
 
@@ -129,6 +138,7 @@ def _start_worker(lifeline: Connection, payload: bytes) -> None:
     global _shared_in_this_worker
     # loky would take the matrices that a worker keeps between tasks for a leak, and restart it.
     process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
     _shared_in_this_worker = cloudpickle.loads(payload)
 

@@ -73,7 +73,8 @@ def test_a_planted_setting_and_a_planted_guideline_are_found():
     assert settings.index[settings["p_adjusted"] < 0.025].tolist() == ["ruv"]
     ruv = settings.loc["ruv"]
     assert ruv["p_hypergeometric"] == pytest.approx(hypergeom.pmf(ruv.in_top, 112, 16, ruv.in_top))
-    assert scores.best["p_adjusted"] < 0.01 and scores.guideline.p > 0.05
+    assert scores.best["p_adjusted"] < 0.01
+    assert scored(noise - np.outer(scores.follows_guideline, RESPONDED)).guideline.p > 0.9
     assert scored(noise + np.outer(scores.follows_guideline, RESPONDED)).guideline.p < 0.01
 
 

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import socket
@@ -8,6 +9,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from distributed import Client
 from pandas.testing import assert_frame_equal
 from threadpoolctl import threadpool_info
 
@@ -94,28 +96,46 @@ def test_a_worker_that_dies_is_explained():
         list(run_tasks(lambda shared, task: os._exit(9), [1, 2], workers=2))
 
 
-def test_a_cluster_gives_the_local_table_although_a_worker_is_killed(small, in_one_process):
-    from distributed import LocalCluster
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler's address and its two workers, which see another, empty library."""
+    file, processes = tmp_path / "scheduler.json", []
 
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=100,
-    ) as cluster:
-        victim, killed_at = psutil.Process(cluster.workers[0].pid), []
+    def start(*arguments):
+        local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+        command = sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", file
+        elsewhere = os.environ | {"PRECISE_HOME": str(tmp_path / "elsewhere")}
+        processes.append(subprocess.Popen(command, env=elsewhere, cwd=tmp_path))
 
-        def kill_midway(share, message):
-            if share > 0.3 and not killed_at:
-                victim.kill()
-                killed_at.append(share)
+    try:
+        start("scheduler", "--port", "0")
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        for _ in range(2):
+            start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", tmp_path)
+        address = json.loads(file.read_text())["address"]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=180)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
 
-        address = cluster.scheduler_address
-        result = run_scan(*small, DRUG, GRID, scheduler=address, progress=kill_midway)
-        assert killed_at[0] < 0.9 and is_gone(victim)
+
+def test_a_cluster_gives_the_local_table_although_a_worker_is_killed(
+    small, in_one_process, cluster, tmp_path
+):
+    (address, (victim, _)), killed_at = cluster, []
+
+    def kill_midway(share, message):
+        if share > 0.3 and not killed_at:
+            victim.kill()
+            killed_at.append(share)
+
+    result = run_scan(*small, DRUG, GRID, scheduler=address, progress=kill_midway)
+    assert killed_at[0] < 0.9 and victim.poll() is not None
     assert_frame_equal(result.predictions, in_one_process, check_exact=True)
+    assert not (tmp_path / "elsewhere").exists()
 
 
 def test_a_scheduler_that_does_not_answer_is_explained(monkeypatch):
