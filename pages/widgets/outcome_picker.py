@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets.display import plain
 from pages.widgets.state import current_cohorts, current_study, showing, update_study
@@ -28,10 +29,13 @@ KINDS = {"response": "Response", "survival": "Survival", "biomarker": "Biomarker
 DIRECTIONS = {"higher": True, "lower": False}
 
 
-def outcome_picker(needs_responders: bool = False) -> Outcome | None:
+def outcome_picker(
+    needs_responders: bool = False, row: DeltaGenerator | None = None
+) -> Outcome | None:
     """Show the choice, and return it once it is complete.
 
     With `needs_responders`, a number or a survival time is complete only when it is split.
+    `row` is a horizontal container to share with other controls.
     """
     target = current_cohorts()[1]
     whole = as_cohort(current_study().target)
@@ -42,12 +46,12 @@ def outcome_picker(needs_responders: bool = False) -> Outcome | None:
     if not columns:
         st.caption(plain(f"{target.name} has no annotations to hold the predictions against."))
         return None
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row = row or st.container(horizontal=True, vertical_alignment="bottom")
     row.selectbox(
         "Outcome",
         columns,
         placeholder="Choose an annotation",
-        width=230,
+        width=200,
         help="A response to treatment, a survival time, or a biomarker of sensitivity.",
         **showing("outcome_column", outcome and outcome.column, _pick_column),
     )
@@ -62,7 +66,7 @@ def outcome_picker(needs_responders: bool = False) -> Outcome | None:
     if endpoint:
         with row.popover("Definition", icon=":material/tune:"), st.container(width=420):
             _definition(whole, outcome, needs_responders)
-        row.caption(plain(f"{KINDS[outcome.kind]}. {endpoint.description}"), width="stretch")
+        st.caption(plain(f"{KINDS[outcome.kind]}: {endpoint.description}"))
         return outcome
     with st.container(border=True):
         st.markdown(f"**{plain(fault)}**")

@@ -17,6 +17,10 @@ class Metric:
     name: str
     chance: float
 
+    @property
+    def title(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
 
 METRICS: dict[Shape, Metric] = {
     "groups": Metric("AUC", 0.5),

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from precise_core.cohorts.cohort import Cohort
+from precise_core.cohorts.hashing import content_hash
 from precise_core.cohorts.outcome import Outcome
 from precise_core.errors import PreciseError
 from precise_core.evidence import outcome_words as words
 
 Shape = Literal["groups", "continuous", "survival"]
 Scores = TypeVar("Scores", pd.Series, pd.DataFrame)
+MAX_NAMED_LEVELS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,13 @@ class Endpoint:
                 "--lower-is-better)."
             )
         return (self.values == 1).rename("responder")
+
+    @property
+    def content_hash(self) -> str:
+        """The same for any two definitions that sort the same patients in the same way."""
+        return content_hash(
+            self.shape, self.values.index.tolist(), self.values.to_numpy(), self.events.to_numpy()
+        )
 
     def scores(self, by_sample: Scores) -> Scores:
         """One score (or row) for each patient, in order: the mean over their samples."""
@@ -91,7 +100,9 @@ class Endpoint:
     def _definitions(self) -> tuple[str, str]:
         outcome = self.outcome
         if outcome.cut is None:
-            return ", ".join(outcome.responders), ", ".join(self.compared_with) or "no others"
+            few = 0 < len(self.compared_with) <= MAX_NAMED_LEVELS
+            others = ", ".join(self.compared_with) if few else "the rest"
+            return ", ".join(outcome.responders), others
         above, below = f"{outcome.cut:g} or more", f"below {outcome.cut:g}"
         return (above, below) if outcome.higher_is_better else (below, above)
 

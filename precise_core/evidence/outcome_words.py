@@ -62,6 +62,12 @@ def event_column_for(column: str, columns: Iterable[str]) -> str | None:
     return next((by_words[name] for name in wanted if name in by_words), None)
 
 
+def time_unit(column: str) -> str:
+    """`months` for `os_months`; empty where the name does not say."""
+    match = _TIME_NAME.match(plain_words(column))
+    return match[2] if match and match[2] != "time" else ""
+
+
 def read_events(labels: pd.Series) -> pd.Series:
     """1 for an event, 0 for censoring, NaN for anything else. Reads cBioPortal's `1:DECEASED`."""
     meaning = dict.fromkeys(_EVENT, 1.0) | dict.fromkeys(_CENSORED, 0.0)

@@ -110,6 +110,11 @@ def choose_outcome(
     return outcome_for(cohort, chosen, predicted_drug=predicted_drug, **choices) if chosen else None
 
 
+def survival_outcomes(cohort: Cohort, predicted_drug: str | None = None) -> list[Outcome]:
+    suggested = (suggest_outcome(cohort, c, predicted_drug) for c in outcome_columns(cohort))
+    return [outcome for outcome in suggested if outcome.kind == "survival"]
+
+
 def outcome_columns(cohort: Cohort) -> tuple[str, ...]:
     """Annotations that could serve as an outcome, the recorded ones first."""
     table = cohort.samples

@@ -13,9 +13,10 @@ import pandas as pd
 
 from precise_core.errors import PreciseError
 from precise_core.evidence.endpoints import Endpoint, Shape
-from precise_core.evidence.estimates import Estimate
+from precise_core.evidence.estimates import Estimate, format_p
 
 SCORE = "predicted sensitivity"
+ALL = "all of these"
 EFFECT_NAMES: dict[Shape, str] = {
     "groups": "odds ratio",
     "survival": "hazard ratio",
@@ -59,6 +60,21 @@ class AddedValue:
     """Models that could not be fitted, with the reason."""
 
     @property
+    def finding(self) -> str:
+        """In a sentence, judged by the fullest model that could be fitted."""
+        name, fullest = list(self.models.items())[-1]
+        test = f"({format_p(fullest.p)})"
+        if len(self.models) == 1:
+            link = "is" if fullest.p <= 0.05 else "is not clearly"
+            return f"The score {link} linked to the outcome {test}; no covariate was fitted"
+        known = name.removeprefix("beside ").replace(ALL, "these covariates together")
+        if fullest.is_positive:
+            return f"The score adds to {known} {test}"
+        if fullest.p <= 0.05:
+            return f"Beside {known}, predicted sensitivity goes with a worse outcome {test}"
+        return f"The score adds nothing clear to {known} {test}"
+
+    @property
     def table(self) -> pd.DataFrame:
         rows = [
             (name, fit.n, fit.effect.value, fit.effect.low, fit.effect.high, fit.p)
@@ -68,11 +84,13 @@ class AddedValue:
         return pd.DataFrame(rows, columns=["model", "patients", effect, "low", "high", "p"])
 
 
-def added_value(scores: pd.Series, endpoint: Endpoint, covariates: pd.DataFrame) -> AddedValue:
+def beside_covariates(
+    scores: pd.Series, endpoint: Endpoint, covariates: pd.DataFrame
+) -> AddedValue:
     """`scores` and `covariates` are by patient. Each model uses the patients complete for it."""
     choices = {f"beside {name}": [name] for name in covariates}
     if len(choices) > 1:
-        choices["beside all of these"] = list(covariates)
+        choices[f"beside {ALL}"] = list(covariates)
     models, skipped = {"alone": adjusted_model(scores, endpoint, covariates[[]])}, {}
     for name, columns in choices.items():
         try:

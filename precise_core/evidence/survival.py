@@ -65,6 +65,19 @@ def kaplan_meier(times: ArrayLike, events: ArrayLike) -> pd.DataFrame:
     return curve.astype(float).fillna(0).assign(at_risk=at_risk)
 
 
+def logrank_p(times: ArrayLike, events: ArrayLike, groups: ArrayLike) -> float:
+    """The log-rank test of any difference between groups; NaN if there is nothing to compare."""
+    from statsmodels.duration.survfunc import survdiff
+
+    codes = np.unique(np.asarray(groups), return_inverse=True)[1]
+    if codes.max() == 0 or not np.any(events):
+        return np.nan
+    try:
+        return float(survdiff(np.asarray(times), np.asarray(events, dtype=int), codes)[1])
+    except np.linalg.LinAlgError:
+        return np.nan
+
+
 def median_survival(curve: pd.DataFrame) -> float:
     """When a Kaplan-Meier curve first reaches one half; NaN if it never does."""
     return float(curve["time"][curve["survival"] <= 0.5 + 1e-12].min())

@@ -60,9 +60,6 @@ class Finding:
     detectable: float | None = None
     """The true effect that would have passed four times in five: an AUC, a rank correlation,
     or for survival a hazard ratio per standard deviation. None if no effect would."""
-    by_chance: np.ndarray | None = None
-    """In each permutation, the most extreme z (in that direction) of everything tried."""
-    z: float | None = None
 
 
 def weigh(
@@ -72,7 +69,6 @@ def weigh(
     *,
     n_unscored: int = 0,
     was_given: bool = True,
-    seed: int = 0,
 ) -> Finding:
     """Apply the rules to one predictor's scores, one for each of the endpoint's patients.
 
@@ -95,8 +91,8 @@ def weigh(
     own = Tried(scores.to_numpy()[None], endpoint)
     z = float(rank_z(own.predictions, outcome_weights(endpoint))[0])
     n_permutations = PERMUTATIONS // (5 if endpoint.n > LARGE_COHORT else 1)
-    alone = _extremes([own], n_permutations, seed)
-    family = _extremes([own, *others], n_permutations, seed) if others else alone
+    alone = _extremes([own], n_permutations)
+    family = _extremes([own, *others], n_permutations) if others else alone
     is_reversed = z < 0
     p = float(upper_tail(alone[int(is_reversed)], abs(z)))
     null = family[int(is_reversed)]
@@ -112,8 +108,6 @@ def weigh(
         p=p,
         p_adjusted=p_adjusted,
         detectable=_detectable(endpoint, family[0], n_unscored),
-        by_chance=null,
-        z=z,
     )
     if p_adjusted > ALPHA or not agree:
         return finding
@@ -137,11 +131,11 @@ def _kind_beyond_chance(endpoint: Endpoint, is_reversed: bool) -> Kind:
     return "associated"
 
 
-def _extremes(family: Sequence[Tried], n_permutations: int, seed: int) -> np.ndarray:
+def _extremes(family: Sequence[Tried], n_permutations: int) -> np.ndarray:
     """Two rows: in each permutation the highest z of the family, and minus its lowest.
 
-    One seed gives endpoints of the same patients the same shuffles, which is exact. Different
-    subsets get unrelated ones, which overcorrects.
+    The seed is fixed, so that nobody can try seeds. Endpoints of the same patients get the same
+    shuffles, which is exact; different subsets get unrelated ones, which overcorrects.
     """
     by_weights: dict[bytes, list[np.ndarray]] = {}
     for tried in family:
@@ -152,7 +146,7 @@ def _extremes(family: Sequence[Tried], n_permutations: int, seed: int) -> np.nda
     for key, blocks in by_weights.items():
         rows = np.vstack(blocks)
         if len(rows := rows[np.isfinite(rows).all(axis=1)]):
-            lowest, highest = permuted_extremes(rows, np.frombuffer(key), n_permutations, seed)
+            lowest, highest = permuted_extremes(rows, np.frombuffer(key), n_permutations)
             extremes = np.maximum(extremes, [highest, -lowest])
     return extremes
 

@@ -107,6 +107,10 @@ class Verdict:
         return self.endpoint is not None and self.endpoint.shape == "survival"
 
     @property
+    def _is_borderline(self) -> bool:
+        return self.finding.p_adjusted is not None and self.finding.p_adjusted > ALPHA / 2
+
+    @property
     def _clause(self) -> str:
         endpoint, finding = self.endpoint, self.finding
         if endpoint is None:
@@ -117,18 +121,21 @@ class Verdict:
         if finding.obstacle:
             return self._obstacle(endpoint)
         among = f"among {endpoint.n:,} patients" + _treatment(endpoint)
+        is_named = endpoint.outcome.drug == self.drug
         if self.kind == "not distinguishable from chance":
+            predictions = "the predictions" if is_named else f"the predictions for {self.drug}"
             allowing = f", given the {self.n_tried:,} settings tried" * (self.n_tried > 1)
             rank = f"; {self.ranking}" if self.ranking else ""
             return (
-                f"{among}, the predictions for {self.drug} matched {_subject(endpoint)} no better "
+                f"{among}, {predictions} matched {_subject(endpoint)} no better "
                 f"than luck could{allowing} ({self._effect}{rank}); {self._power(endpoint)}"
             )
         allowing = f", even allowing for the {self.n_tried:,} settings tried" * (self.n_tried > 1)
+        narrowly = ", only just beyond chance" * self._is_borderline
         seen = _observation(endpoint, finding.is_reversed)
         return (
-            f"{among}, those predicted to be sensitive to {self.drug} {seen} "
-            f"({self._effect}){allowing}{self._rank_clause}{self._caveat(endpoint)}"
+            f"{among}, those predicted to be sensitive to {'it' if is_named else self.drug} {seen} "
+            f"({self._effect}){narrowly}{allowing}{self._rank_clause}{self._caveat(endpoint)}"
         )
 
     def _obstacle(self, endpoint: Endpoint) -> str:
@@ -205,6 +212,9 @@ class Verdict:
                 "settings tried"
             )
         text += f". A finding needs {ALPHA} or less."
+        effect, chance = finding.effect, self.endpoint and METRICS[self.endpoint.shape].chance
+        if finding.p > ALPHA and effect and not effect.low <= (chance or 0) <= effect.high:
+            text += " The interval misses chance, but it is an approximation: this test decides."
         if self.n_unscored:
             text += (
                 f" The predictions of {self.n_unscored:,} of those settings are not at hand (an "
@@ -219,10 +229,10 @@ class Verdict:
         if self.ranking is None:
             return "The other drugs' predictors have not been held against this outcome."
         effects, metric = self.ranking.effects, self.ranking.metric.name
+        best = f", and the best is {effects.index[0]} at {effects.iloc[0]:.2f}"
         return (
             f"With the same method, {self.drug} ranks {self.ranking}; the median drug's "
-            f"{metric} is {effects.median():.2f}, and the best is {effects.index[0]} at "
-            f"{effects.iloc[0]:.2f}."
+            f"{metric} is {effects.median():.2f}{best * (self.ranking.rank > 1)}."
         )
 
     @property

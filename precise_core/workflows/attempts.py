@@ -7,8 +7,9 @@ from precise_core.cohorts.outcome import Outcome
 from precise_core.cohorts.responses import plain_drug_name
 from precise_core.errors import PreciseError
 from precise_core.evidence.outcomes import default_outcome, drugs_in
+from precise_core.pipelines.problem import pipeline_recipe
 from precise_core.pipelines.training import chosen_drug
-from precise_core.study import Attempt, Pipeline, ScanGrid, Setting, Study
+from precise_core.study import Attempt, ScanGrid, Setting, Study
 from precise_core.workflows.inputs import as_cohort
 from precise_core.workflows.prediction import essential
 
@@ -40,8 +41,7 @@ def attempt_of(
     if scan is None:
         recipe = essential(setting, drug)
     else:
-        method = "precise" if scan.with_precise else "pipeline"
-        recipe = essential(setting.change(method=method, pipeline=Pipeline()), drug)
+        recipe = pipeline_recipe(setting).change(drug=drug, method="pipeline")
     cohorts = {name: getattr(setting, name) for name in _COHORT_FIELDS}
     return Attempt(setting=Setting.of(**dict(recipe), **cohorts), outcome=outcome, scan=scan)
 
