@@ -5,7 +5,16 @@ import sys
 
 import typer
 
-from precise_core.commands import dashboard, enrichment, importing, listing, prediction, scan
+from precise_core.commands import (
+    dashboard,
+    downloads,
+    enrichment,
+    importing,
+    library,
+    listing,
+    prediction,
+    scan,
+)
 from precise_core.errors import PreciseError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -19,6 +28,11 @@ cli.command("predict")(prediction.predict)
 cli.command("enrich")(enrichment.enrich)
 cli.command("enrich-predictor")(enrichment.enrich_predictor)
 cli.command("scan")(scan.scan)
+cli.command("download")(downloads.download)
+cli.command("check-addresses")(downloads.check_addresses)
+cli.command("rename")(library.rename)
+cli.command("delete")(library.delete)
+cli.command("export")(library.export)
 
 
 @cli.callback()
