@@ -6,6 +6,7 @@ import sys
 import typer
 
 from precise_core.commands import (
+    alignment,
     dashboard,
     downloads,
     enrichment,
@@ -24,6 +25,8 @@ cli.command("import")(importing.import_files)
 cli.command("import-genes")(importing.import_genes)
 cli.command("annotate")(importing.annotate)
 cli.command("list")(listing.list_library)
+cli.command("align")(alignment.align)
+cli.command("compare-sources")(alignment.compare_sources)
 cli.command("predict")(prediction.predict)
 cli.command("enrich")(enrichment.enrich)
 cli.command("enrich-predictor")(enrichment.enrich_predictor)

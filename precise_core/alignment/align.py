@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -95,27 +95,33 @@ class Alignment:
                 f"Under the {self.stock.kernel.name} kernel a vector is no weighted sum of genes. "
                 "Use the linear alignment for gene weights."
             )
-        source, target = self._expand(self.stock.loadings(), side)
+        source, target = self._expand(side)
         return source + target
 
-    def projector(self, interpolation: Side = "consensus") -> Projector:
-        """What it takes to give a new tumour the features it would have in the target."""
+    def projector(
+        self, interpolation: Side = "consensus", cohort: Literal["source", "target"] = "target"
+    ) -> Projector:
+        """What it takes to give a new sample the features it would have in that cohort."""
         source, target, kernel = self.pair.source, self.pair.target, self.stock.kernel
+        own = target if cohort == "target" else source
         if self.is_linear:
             weights = self.loadings(interpolation)
             offset = np.zeros(weights.shape[1])
             support = np.empty((0, len(self.genes)), np.float32)
         else:
-            assert self.stock.coefficients is not None
-            weights = np.vstack(self._expand(self.stock.coefficients, interpolation))
+            weights = np.vstack(self._expand(interpolation))
             grams = kernel.of_grams(self.pair.grams)
-            offset = np.vstack([grams.cross, grams.target]).mean(axis=1) @ weights
+            with_own = (
+                (grams.cross, grams.target) if cohort == "target" else (grams.source, grams.cross.T)
+            )
+            offset = np.concatenate([part.mean(axis=1) for part in with_own]) @ weights
             support = np.vstack([source.single_precision(), target.single_precision()])
         return Projector(
-            target.centre, target.multiplier, weights, offset, kernel.name, kernel.gamma, support
+            own.centre, own.multiplier, weights, offset, kernel.name, kernel.gamma, support
         )
 
-    def _expand(self, stocked: Both, side: Side) -> Both:
+    def _expand(self, side: Side) -> Both:
+        stocked = self.stock.weights
         source, target = self.vectors.factor_weights(side)
         return stocked[0] @ (self.selection[0] @ source), stocked[1] @ (self.selection[1] @ target)
 

@@ -5,10 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import DTypeLike
 
 from precise_core.cohorts.cohort import Cohort
+from precise_core.errors import PreciseError
 
 BLOCK_GENES = 1024
+SORT_GENES = 32
 ROUNDING = 1e-12
 
 
@@ -39,6 +42,13 @@ class Centred:
     def of(cls, cohort: Cohort, genes: pd.Index, scaled: bool = False) -> "Centred":
         return cls(cohort.values, cohort.genes.get_indexer(genes), scaled)
 
+    def require_variation(self, name: str) -> None:
+        if not any((self.values[0] != row)[self.columns].any() for row in self.values):
+            raise PreciseError(
+                f"{name} has the same expression in every sample, so there is nothing to align. "
+                "Check that the right table was imported."
+            )
+
     @cached_property
     def multiplier(self) -> np.ndarray:
         """By gene, what its distance from `centre` is multiplied by."""
@@ -60,12 +70,24 @@ class Centred:
             block *= self.multiplier[genes]
         return block
 
+    def rows(self, positions: np.ndarray, dtype: DTypeLike) -> np.ndarray:
+        """Some samples on all the genes."""
+        matrix = np.empty((len(positions), self.n_genes), dtype)
+        for row, position in zip(matrix, positions, strict=True):
+            np.subtract(self.values[position].take(self.columns), self.centre, out=row)
+        if self.scaled:
+            matrix *= self.multiplier
+        return matrix
+
     def single_precision(self) -> np.ndarray:
         """The whole matrix as float32."""
-        matrix = np.empty((self.n_samples, self.n_genes), np.float32)
-        for genes in self.gene_blocks():
-            matrix[:, genes] = self.block(genes)
-        return matrix
+        return self.rows(np.arange(self.n_samples), np.float32)
+
+    def in_own_order(self, dtype: DTypeLike) -> np.ndarray:
+        """The whole matrix with the samples sorted by their values, so that neither rounding nor
+        a random start follows the order they came in."""
+        keys = self.columns[:: max(self.n_genes // SORT_GENES, 1)]
+        return self.rows(np.lexsort(self.values[:, keys].T), dtype)
 
     def project(self, loadings: np.ndarray) -> np.ndarray:
         """Samples x directions, from genes x directions."""

@@ -15,6 +15,15 @@ class Counts(NamedTuple):
         target = min(self.target_factors, target_rank)
         return Counts(source, target, min(self.vectors, source, target))
 
+    def as_options(self) -> dict[str, int]:
+        return dict(zip(("n_factors", "n_target_factors", "n_vectors"), self, strict=True))
+
+    def __str__(self) -> str:
+        return (
+            f"{self.source_factors} source and {self.target_factors} target factors, "
+            f"{self.vectors} vector{'s' * (self.vectors != 1)}"
+        )
+
 
 PRECISE_COUNTS = Counts(70, 70, 40)
 TRANSACT_COUNTS = Counts(70, 150, 30)

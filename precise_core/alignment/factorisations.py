@@ -30,10 +30,10 @@ def nmf_loadings(cohort: Centred, count: int, seed: int) -> np.ndarray:
     """Non-negative factors of each gene's excess over its lowest value, orthonormalised."""
     from sklearn.decomposition import NMF
 
-    matrix = cohort.single_precision()
+    matrix = cohort.in_own_order(np.float32)
     matrix -= matrix.min(axis=0)
     nmf = NMF(count, init="nndsvda", max_iter=NMF_SWEEPS, random_state=seed)
-    return _orthonormal(_fitted(nmf, matrix[_own_order(cohort)]).components_.T)
+    return _orthonormal(_fitted(nmf, matrix).components_.T)
 
 
 def transformer_loadings(cohort: Centred, transformer: Any) -> np.ndarray:
@@ -41,7 +41,7 @@ def transformer_loadings(cohort: Centred, transformer: Any) -> np.ndarray:
     from sklearn.base import clone
     from sklearn.utils import get_tags
 
-    matrix = cohort.block(slice(None))[_own_order(cohort)]
+    matrix = cohort.in_own_order(np.float64)
     if get_tags(transformer).input_tags.positive_only:
         matrix -= matrix.min(axis=0)
     fitted = clone(transformer).fit(matrix)
@@ -51,11 +51,6 @@ def transformer_loadings(cohort: Centred, transformer: Any) -> np.ndarray:
             "Use a transformer such as PCA, SparsePCA or FactorAnalysis, or choose a kernel."
         )
     return _orthonormal(fitted.components_.T @ np.eye(fitted.components_.shape[0]))
-
-
-def _own_order(cohort: Centred) -> np.ndarray:
-    """An order that the samples' values decide, since a random start follows the rows."""
-    return np.argsort(cohort.squared_norms(), kind="stable")
 
 
 def _fitted(estimator: Any, matrix: np.ndarray) -> Any:

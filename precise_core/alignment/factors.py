@@ -39,7 +39,7 @@ class Factors:
     def from_loadings(
         cls, source: Centred, target: Centred, loadings: tuple[np.ndarray, np.ndarray]
     ) -> "Factors":
-        """From the source's and the target's orthonormal genes x factors."""
+        """From the source's and the target's genes x factors."""
         both, split = np.hstack(loadings), [loadings[0].shape[1]]
         return cls(
             loadings[0].T @ loadings[1],

@@ -22,15 +22,15 @@ class Grams(NamedTuple):
 def gram(*cohorts: Centred) -> np.ndarray:
     """Inner products of all the samples, the cohorts' rows following one another."""
     size = sum(cohort.n_samples for cohort in cohorts)
-    upper = np.zeros((size, size), order="F")
+    lower = np.zeros((size, size), order="F")
     for genes in cohorts[0].gene_blocks():
         block = np.vstack([cohort.block(genes) for cohort in cohorts])
-        upper = dsyrk(1.0, block.T, beta=1.0, c=upper, trans=True, overwrite_c=True)
-    return np.where(np.tri(size, dtype=bool), upper.T, upper)
+        lower = dsyrk(1.0, block.T, beta=1.0, c=lower, trans=True, lower=True, overwrite_c=True)
+    return np.where(np.tri(size, dtype=bool), lower, lower.T)
 
 
 def linear_grams(source: Centred, target: Centred) -> Grams:
-    """The only step of an alignment whose cost grows with the number of genes."""
+    """All that a kernel, or an alignment of any subset of the samples, needs of the genes."""
     joint, split = gram(source, target), source.n_samples
     return Grams(joint[:split, :split], joint[split:, split:], joint[:split, split:])
 

@@ -2,36 +2,29 @@
 
 import numpy as np
 
-from precise_core.alignment.centred import Centred
-from precise_core.alignment.gram import skew_signs
-
 BLOCK = 48
-BASIS_PER_COMPONENT = 6
-SINGLE_RANK_TOLERANCE = 1e-6
+BASIS_PER_COMPONENT = 10
 
 
-def krylov_loadings(cohort: Centred, count: int, seed: int = 0) -> np.ndarray:
-    """The top principal components, genes x components, orthonormal in double precision.
+def krylov_directions(matrix: np.ndarray, count: int) -> np.ndarray:
+    """Genes x the top principal components of centred float32 samples x genes.
 
-    The cost is linear in the samples. The start is drawn among the genes, so sample order
-    changes only the rounding.
+    The cost is linear in the samples.
     """
-    matrix = cohort.single_precision()
-    size = min(BASIS_PER_COMPONENT * max(count, BLOCK), cohort.n_genes)
-    basis = np.empty((size, cohort.n_genes), np.float32)
-    scores = np.empty((size, cohort.n_samples), np.float32)
-    random = np.random.default_rng(seed)
-    block = random.standard_normal((BLOCK, cohort.n_genes), np.float32)
+    n_samples, n_genes = matrix.shape
+    size = min(BASIS_PER_COMPONENT * max(count, BLOCK), n_genes)
+    basis = np.empty((size, n_genes), np.float32)
+    scores = np.empty((size, n_samples), np.float32)
+    random = np.random.default_rng(0)
+    block = random.standard_normal((BLOCK, n_genes), np.float32)
     for start in range(0, size, BLOCK):
         rows = slice(start, min(start + BLOCK, size))
         basis[rows] = _orthonormal_to(basis[:start], block[: rows.stop - start], random)
         scores[rows] = basis[rows] @ matrix.T
         block = scores[rows] @ matrix
-    precise_scores = scores.astype(np.float64)
-    values, vectors = np.linalg.eigh(precise_scores @ precise_scores.T)
-    leading = vectors[:, values > SINGLE_RANK_TOLERANCE**2 * values[-1]][:, ::-1][:, :count]
-    leading = leading * skew_signs(precise_scores.T @ leading)
-    return _orthonormal_rows(leading.T @ basis).T
+    double = scores.astype(np.float64)
+    _, blends = np.linalg.eigh(double @ double.T)
+    return (blends[:, -count:].T @ basis).T
 
 
 def _orthonormal_to(

@@ -1,8 +1,7 @@
 """Two cohorts on their shared genes, with the costly stages of their alignment kept."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from threading import Condition
 from typing import Any
 
@@ -10,17 +9,16 @@ import numpy as np
 from cachetools import LRUCache, cachedmethod
 
 from precise_core.alignment.centred import Centred
+from precise_core.alignment.components import MAX_GRAM_SAMPLES as MAX_GRAM_SAMPLES
+from precise_core.alignment.components import leading_directions, refinement
 from precise_core.alignment.factorisations import nmf_loadings, transformer_loadings
 from precise_core.alignment.factors import Factors
-from precise_core.alignment.gram import Grams, gram, leading_coefficients, linear_grams
+from precise_core.alignment.gram import Grams, leading_coefficients, linear_grams
 from precise_core.alignment.kernels import MAX_KERNEL_SAMPLES, Kernel
-from precise_core.alignment.krylov import krylov_loadings
 from precise_core.errors import PreciseError
 
 MIN_SAMPLES = 3
-MAX_GRAM_SAMPLES = 3000
-"""Above this many samples in a cohort, its components come from the Krylov solver."""
-FACTOR_STOCK = 150
+FACTOR_STOCK = 100
 """Components are found this many at a time, so that most changes of count find them ready."""
 
 Both = tuple[np.ndarray, np.ndarray]
@@ -32,10 +30,8 @@ class Stock:
 
     factors: Factors
     kernel: Kernel
-    loadings: Callable[[], Both]
-    """Each cohort's genes x factors, made on the first call. Meaningless under a kernel."""
-    coefficients: Both | None = None
-    """Each cohort's samples x factors, if the factors came from Gram matrices."""
+    weights: Both
+    """For each cohort, genes x factors; under a kernel, its own samples x factors."""
 
 
 class CohortPair:
@@ -53,11 +49,7 @@ class CohortPair:
                     f"{name} has too few samples to align: {cohort.n_samples}, where at least "
                     f"{MIN_SAMPLES} are needed. Choose a larger cohort or subset."
                 )
-            if not any((cohort.values[0] != row)[cohort.columns].any() for row in cohort.values):
-                raise PreciseError(
-                    f"{name} has the same expression in every sample, so there is nothing to "
-                    "align. Check that the right table was imported."
-                )
+            cohort.require_variation(name)
         self.source, self.target, self.names = source, target, names
         self._stocks: LRUCache[Any, Stock] = LRUCache(maxsize=3)
         self._turn = Condition()
@@ -81,7 +73,8 @@ class CohortPair:
 
     def components(self, kernel: Kernel, count: int) -> Stock:
         """At least `count` principal components of each cohort, or as many as it has."""
-        return self._components(kernel, -(-count // FACTOR_STOCK) * FACTOR_STOCK)
+        step = FACTOR_STOCK if kernel.name == "linear" else 2 * FACTOR_STOCK
+        return self._components(kernel, -(-count // step) * step)
 
     @cachedmethod(
         lambda self: self._stocks, condition=lambda self: self._turn, key=lambda _, *key: key
@@ -101,31 +94,28 @@ class CohortPair:
         lambda self: self._stocks, condition=lambda self: self._turn, key=lambda _, *key: key
     )
     def _components(self, kernel: Kernel, count: int) -> Stock:
-        source, target = self.source, self.target
-        if kernel.name == "linear" and max(source.n_samples, target.n_samples) > MAX_GRAM_SAMPLES:
-            return self._from_loadings(pca_loadings(source, count), pca_loadings(target, count))
+        if kernel.name == "linear":
+            return self._linear_components(count)
         grams = kernel.of_grams(self.grams)
-        of_source = leading_coefficients(grams.source, count)
-        of_target = leading_coefficients(grams.target, count)
-        if not (of_source.size and of_target.size):
+        source = leading_coefficients(grams.source, count)
+        target = leading_coefficients(grams.target, count)
+        if not (source.size and target.size):
             raise PreciseError(
                 f"With gamma = {kernel.gamma:g} the kernel cannot tell the samples apart. "
                 "Leave gamma unset, to have it suit the number of genes."
             )
-        return Stock(
-            Factors.from_grams(grams, of_source, of_target),
-            kernel,
-            cache(lambda: (source.combine(of_source), target.combine(of_target))),
-            (of_source, of_target),
-        )
+        return Stock(Factors.from_grams(grams, source, target), kernel, (source, target))
+
+    def _linear_components(self, count: int) -> Stock:
+        """Through the genes, which spares the products between the cohorts: half of `grams`."""
+        source = leading_directions(self.source, count)
+        target = leading_directions(self.target, count)
+        rough = Factors.from_loadings(self.source, self.target, (source, target))
+        of_source = refinement(source, rough.source_on_source)
+        of_target = refinement(target, rough.target_on_target)
+        loadings = source @ of_source, target @ of_target
+        return Stock(rough.rotated(of_source, of_target), Kernel(), loadings)
 
     def _from_loadings(self, source: np.ndarray, target: np.ndarray) -> Stock:
         factors = Factors.from_loadings(self.source, self.target, (source, target))
-        return Stock(factors, Kernel(), lambda: (source, target))
-
-
-def pca_loadings(cohort: Centred, count: int) -> np.ndarray:
-    """One cohort's top principal components, genes x components, by the solver that suits it."""
-    if cohort.n_samples > MAX_GRAM_SAMPLES:
-        return krylov_loadings(cohort, count)
-    return cohort.combine(leading_coefficients(gram(cohort), count))
+        return Stock(factors, Kernel(), (source, target))

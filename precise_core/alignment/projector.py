@@ -11,12 +11,12 @@ BLOCK_ROWS = 512
 
 @dataclass(frozen=True, eq=False)
 class Projector:
-    """Maps target samples to features, each by itself, about the centre found in the fit."""
+    """Maps one cohort's samples to features, each by itself, about the centre found in the fit."""
 
     centre: np.ndarray
-    """By gene, the target's mean."""
+    """By gene, the cohort's mean."""
     multiplier: np.ndarray
-    """By gene, 1 or the inverse of the target's standard deviation."""
+    """By gene, 1 or the inverse of the cohort's standard deviation."""
     weights: np.ndarray
     """Genes x features; under a kernel, `support` samples x features."""
     offset: np.ndarray
@@ -26,7 +26,7 @@ class Projector:
     """Under a kernel, the centred expression of every source and target sample; else no rows."""
 
     def project(self, rows: np.ndarray) -> np.ndarray:
-        """Samples x features, from samples x the alignment's genes on the target's scale."""
+        """Samples x features, from samples x the alignment's genes on the cohort's scale."""
         return np.vstack([self._features(block) for block in _blocks(np.atleast_2d(rows))])
 
     def _features(self, rows: np.ndarray) -> np.ndarray:

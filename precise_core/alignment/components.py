@@ -1,0 +1,45 @@
+"""One cohort's principal components as weights on genes, by the solver that suits its size."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from precise_core.alignment.centred import Centred
+from precise_core.alignment.gram import RANK_TOLERANCE, gram, leading_coefficients, skew_signs
+from precise_core.alignment.krylov import krylov_directions
+
+MAX_DOUBLE_SAMPLES = 300
+MAX_GRAM_SAMPLES = 3000
+SINGLE_RANGE = 1e4
+"""The widest ratio of the components' variances that single precision resolves well."""
+
+
+def leading_directions(cohort: Centred, count: int) -> np.ndarray:
+    """Genes x directions that span the top `count` components, or all there are.
+
+    The search runs in single precision, at twice the speed, where that is safe. `refinement`
+    then finds the components within this span in double precision.
+    """
+    if cohort.n_samples > MAX_GRAM_SAMPLES:
+        return krylov_directions(cohort.in_own_order(np.float32), count)
+    if cohort.n_samples > MAX_DOUBLE_SAMPLES:
+        matrix = cohort.in_own_order(np.float32)
+        coefficients = leading_coefficients((matrix @ matrix.T).astype(np.float64), count)
+        inverse_variances = np.square(coefficients).sum(axis=0)
+        if coefficients.size and inverse_variances[-1] < SINGLE_RANGE * inverse_variances[0]:
+            return (coefficients.astype(np.float32).T @ matrix).T.astype(np.float64)
+    return cohort.combine(leading_coefficients(gram(cohort), count))
+
+
+def refinement(directions: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Directions x components: the orthonormal blends of most variance (Rayleigh-Ritz)."""
+    variances, blends = eigh(scores.T @ scores, directions.T @ directions)
+    blends = blends[:, variances > RANK_TOLERANCE * variances[-1]][:, ::-1]
+    return blends * skew_signs(scores @ blends)
+
+
+def principal_components(cohort: Centred, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Genes x components, and the samples' scores on them."""
+    directions = leading_directions(cohort, count)
+    scores = cohort.project(directions)
+    blends = refinement(directions, scores)
+    return directions @ blends, scores @ blends
