@@ -42,6 +42,7 @@ _EXPORTS = {
     "check_addresses": "formats.downloads.addresses",
     "download": "formats.downloads.download",
     "export_cohort": "workflows.library",
+    "robustness": "workflows.robustness",
     "simulated_study": "cohorts.simulated",
 }
 __all__ = list(_EXPORTS)

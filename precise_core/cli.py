@@ -7,6 +7,7 @@ import typer
 
 from precise_core.commands import (
     alignment,
+    cross_validation,
     dashboard,
     downloads,
     enrichment,
@@ -14,6 +15,7 @@ from precise_core.commands import (
     library,
     listing,
     prediction,
+    robustness,
     scan,
 )
 from precise_core.errors import PreciseError
@@ -28,6 +30,7 @@ cli.command("list")(listing.list_library)
 cli.command("align")(alignment.align)
 cli.command("compare-sources")(alignment.compare_sources)
 cli.command("predict")(prediction.predict)
+cli.command("validate")(cross_validation.validate)
 cli.command("enrich")(enrichment.enrich)
 cli.command("enrich-predictor")(enrichment.enrich_predictor)
 cli.command("scan")(scan.scan)
@@ -36,6 +39,7 @@ cli.command("check-addresses")(downloads.check_addresses)
 cli.command("rename")(library.rename)
 cli.command("delete")(library.delete)
 cli.command("export")(library.export)
+cli.command("robustness")(robustness.robustness)
 
 
 @cli.callback()

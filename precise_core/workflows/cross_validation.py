@@ -10,9 +10,9 @@ import pandas as pd
 
 from precise_core.alignment.align import cohort_pair
 from precise_core.alignment.centred import Centred
+from precise_core.alignment.components import MAX_GRAM_SAMPLES
 from precise_core.alignment.counts import requested_counts, scales_genes
 from precise_core.alignment.gram import gram
-from precise_core.alignment.pair import MAX_GRAM_SAMPLES
 from precise_core.cohorts.cohort import Cohort
 from precise_core.errors import PreciseError
 from precise_core.evidence.estimates import Z_95
@@ -75,6 +75,17 @@ class CrossValidation:
         """The share of plain ridge's correlation given up, over the drugs that it can predict."""
         table = self.table[self.table["r_ridge"] > Z_95 / np.sqrt(self.table["n"])]
         return float((1 - table["r"] / table["r_ridge"]).median())
+
+    @property
+    def comparison(self) -> str:
+        """The aligned method against plain ridge, in a phrase."""
+        loss = self.median_relative_loss
+        if np.isnan(loss):
+            return "Plain ridge predicts no drug here better than chance"
+        if loss < 0.005:
+            verb = "matches" if loss > -0.05 else "beats"
+            return f"{self.label} {verb} plain ridge for the median drug"
+        return f"{self.label} keeps {max(1 - loss, 0):.0%} of plain ridge's accuracy (median drug)"
 
 
 def cross_validate(
@@ -187,7 +198,7 @@ def expected_seconds(
     grams = 2e-11 * pooled**2 * min(len(source.genes), len(target.genes))
     alignment = 3e-3 + 6e-11 * n**3 + 3e-7 * pooled * n_vectors + 1e-7 * n_drugs * n_vectors**2
     nested = grams * (1 + N_FOLDS * scales_genes(recipe)) + N_FOLDS * (N_FOLDS + 1) * alignment
-    return nested, 4e-10 * n**3 + n_drugs * (3e-3 + 4e-11 * n**3)
+    return nested, 4e-10 * n**3 + n_drugs * (6e-3 + 3e-11 * n**3)
 
 
 def _within_gram_limit(target: Cohort, seed: int) -> tuple[Cohort, tuple[str, ...]]:
