@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from pages.widgets.display import explained
-from pages.widgets.method_controls import _response_controls
+from pages.widgets.method_controls import response_controls
 from pages.widgets.scan_run import study_grid
 from pages.widgets.state import bound, current_cohorts, current_study, showing, update_study
 from precise_core.pipelines.steps import CHOICES, PAPER_CHOICES, STAGES, label_of
@@ -45,7 +45,7 @@ def grid_controls() -> None:
         with st.popover("Choose steps", icon=":material/tune:"), st.container(width=560):
             _steps(grid)
             with explained():
-                _response_controls(current_study().change(method="pipeline"), current_cohorts()[0])
+                response_controls(current_study().change(method="pipeline"), current_cohorts()[0])
             st.caption("To learn from one tissue, subset the source in the sidebar.")
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from pages.widgets.display import explained, plain
 from pages.widgets.jobs import duration, show_job
+from pages.widgets.progress import progress_bar
 from pages.widgets.state import current_cohorts, current_study, update_study
 from precise_core.errors import PreciseError
 from precise_core.scan.grid import GUIDELINE, PRESETS, pipelines_of
@@ -104,13 +105,8 @@ def _offer(scan: Scan, grid: ScanGrid, meanwhile: ScanGrid | None) -> None:
 
 
 def _run_here(scan: Scan, grid: ScanGrid) -> None:
-    bar = st.empty()
-
-    def progress(share: float, message: str) -> None:
-        bar.progress(min(share, 1.0), message)
-
-    scan.run(grid, progress, workers=1)
-    bar.empty()
+    with progress_bar() as progress:
+        scan.run(grid, progress, workers=1)
 
 
 def _is_finished(scan: Scan, grid: ScanGrid) -> bool:

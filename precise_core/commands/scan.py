@@ -82,7 +82,7 @@ def scan(
     from precise_core.scan.grid import find_preset
     from precise_core.study import Setting, Subset
     from precise_core.workflows.inputs import open_cohorts
-    from precise_core.workflows.scan import scan_for, score_scan
+    from precise_core.workflows.scan import other_drug_warning, scan_for, score_scan
 
     chosen = zip(STAGES, (response, homogenizer, genes, features, model), strict=True)
     steps = {stage: ",".join(names).replace(",", " ").split() for stage, names in chosen if names}
@@ -110,6 +110,8 @@ def scan(
     both_groups(endpoint.responders)
     say(work.about.description + " Simulated data." * work.about.simulated)
     say(endpoint.description)
+    if warning := other_drug_warning(models, work, meaning):
+        typer.echo(f"Warning: {warning}", err=True)
 
     with progress_bar() as progress:
         result = work.run(grid, progress, workers=workers, scheduler=scheduler)

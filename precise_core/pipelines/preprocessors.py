@@ -38,7 +38,7 @@ def consensus_features(source: np.ndarray, target: np.ndarray) -> Adjusted:
     """PRECISE's consensus features, with the published numbers of factors and vectors."""
     from precise_core.alignment.align import align_arrays
 
-    alignment = align_arrays(source, target, AlignmentOptions())
+    alignment = align_arrays(source, target, AlignmentOptions.of())
     projector = alignment.projector()
     projection = Projection(projector.centre, projector.weights * projector.multiplier[:, None])
     return Adjusted(alignment.source_features, projection(target), target_map=projection)

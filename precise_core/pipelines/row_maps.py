@@ -17,7 +17,9 @@ class Affine:
     shift: np.ndarray
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return rows * self.scale + self.shift
+        mapped = rows * self.scale
+        mapped += self.shift
+        return mapped
 
     @property
     def inverse(self) -> "Affine":

@@ -21,6 +21,7 @@ from precise_core.scan.result import ScanResult
 from precise_core.scan.scan import Scan
 from precise_core.scan.scoring import ScanScores
 from precise_core.study import Recipe, ScanGrid, Setting
+from precise_core.workflows.attempts import was_given
 from precise_core.workflows.inputs import CohortLike, as_cohort
 
 
@@ -91,6 +92,14 @@ def score_scan(
     return _scores(scan, cohort, meaning)
 
 
+def other_drug_warning(source: Cohort, scan: Scan, outcome: Outcome) -> str:
+    """Empty unless the patients are known to have had a drug other than the one scanned."""
+    drug = str(scan.about.setting.drug)
+    if was_given(source, drug, outcome):
+        return ""
+    return f"These patients had {outcome.drug}, so their response is no evidence about {drug}."
+
+
 def find_scan(source: Cohort, target: Cohort, recipe: Recipe, grid: ScanGrid) -> ScanResult:
     """What the library holds of a grid, without running anything; see `ScanResult.n_pending`."""
     scan = scan_for(source, target, recipe)
@@ -108,7 +117,7 @@ def stored_scans() -> list[About]:
 
 def scan_for(source: CohortLike, target: CohortLike, drug: str | Recipe) -> Scan:
     """The one Scan that any recipe or Study with this drug, response and seed leads to."""
-    recipe = Recipe(drug=drug) if isinstance(drug, str) else drug
+    recipe = Recipe.of(drug=drug) if isinstance(drug, str) else drug
     subsets = {side: getattr(recipe, f"{side}_subset", None) for side in ("source", "target")}
     models, tumours = (
         as_cohort(data, subsets[side] if isinstance(data, str) else None, name=side)

@@ -41,6 +41,11 @@ def test_a_number_needs_a_cut_and_a_direction_before_anything_runs(scan, home, t
     assert tables[0].equals(tables[1])
 
 
+def test_patients_who_had_another_drug_are_pointed_out(scan):
+    assert not scan("").err.strip()
+    assert "no evidence about Drug" in scan("--drug-given Another").err
+
+
 def test_a_scan_in_which_nothing_can_run_fails_with_the_reason(scan, home, tmp_path):
     (home / "genes" / "landmark.txt").unlink()
     run = scan("")
