@@ -6,6 +6,7 @@ import streamlit as st
 
 from pages.widgets.display import download_table, explained, plain, show_chart, showing_simulated
 from pages.widgets.method_controls import method_controls
+from pages.widgets.progress import progress_bar
 from pages.widgets.state import current_study, showing
 from precise_core.alignment.align import align_cohorts
 from precise_core.cohorts.cohort import Cohort
@@ -91,19 +92,10 @@ def vector_enrichment(
     source: Cohort, target: Cohort, collections: list[str], controls: Controls
 ) -> Enrichment:
     """Under a progress bar. Any click interrupts it, and finished vectors are kept."""
-    bar = st.empty()
-    try:
+    with progress_bar() as progress:
         return enrich_vectors(
-            source,
-            target,
-            current_study(),
-            controls.options,
-            collections,
-            controls.sides,
-            bar.progress,
+            source, target, current_study(), controls.options, collections, controls.sides, progress
         )
-    finally:
-        bar.empty()
 
 
 def one_vector(result: Enrichment, fdr: float) -> None:

@@ -1,0 +1,105 @@
+"""What the best pipeline is worth in patients who took no part in choosing it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from precise_core.errors import PreciseError
+from precise_core.evidence.roc import both_groups
+from precise_core.scan.scoring import ScanScores
+
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class WinnersWorth:
+    """The choice of a winner, replayed on bootstrap samples of the patients."""
+
+    scores: ScanScores
+    resamples: pd.DataFrame
+    """`chosen`: the winner's AUC in the sample that chose it. `held_out`: in the other patients."""
+
+    @property
+    def apparent(self) -> float:
+        return float(self.scores.best["auc"])
+
+    @property
+    def held_out(self) -> float:
+        return float(self.resamples["held_out"].mean())
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each AUC, with the central 95% of its resamples, permutations or pipelines."""
+        spreads = {
+            "winner, in the patients who chose it": np.array([self.apparent]),
+            "winner, in other patients": self.resamples["held_out"].to_numpy(),
+            "winner on shuffled outcomes": self.scores.chance.best_by_chance,
+            "any pipeline": self.scores.chance.auc,
+        }
+        rows = [(name, a.mean(), *np.quantile(a, [0.025, 0.975])) for name, a in spreads.items()]
+        return pd.DataFrame(rows, columns=["measure", "auc", "low", "high"])
+
+
+def replay_choice(
+    predictions: np.ndarray, responders: pd.Series, seed: int, resamples: int = RESAMPLES
+) -> pd.DataFrame:
+    """Choose among the rows on each bootstrap sample, and score the choice on the rest.
+
+    Responders and non-responders are drawn apart. Joint winners count equally, and a sample that
+    leaves nobody out of a group is dropped.
+    """
+    positive, rng = both_groups(responders), np.random.default_rng(seed)
+    counts = np.empty((len(positive), resamples))
+    for group in (positive, ~positive):
+        size = group.sum()
+        counts[group] = rng.multinomial(size, np.full(size, 1 / size), resamples).T
+    left_out = counts == 0
+    usable = left_out[positive].any(axis=0) & left_out[~positive].any(axis=0)
+    if not usable.any():
+        raise PreciseError(
+            "Holding patients out needs at least two responders and two non-responders. Choose a "
+            "larger target or another outcome."
+        )
+    chosen = weighted_aucs(predictions, positive, counts[:, usable])
+    winners = chosen == chosen.max(axis=0)
+    ever = winners.any(axis=1)
+    held_out = weighted_aucs(predictions[ever], positive, left_out[:, usable])
+    mean_held_out = np.average(held_out, axis=0, weights=winners[ever])
+    return pd.DataFrame({"chosen": chosen.max(axis=0), "held_out": mean_held_out})
+
+
+def weighted_aucs(predictions: np.ndarray, positive: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Predictors x resamples of AUCs, where `counts` (patients x resamples) repeats patients."""
+    counts, order = np.ascontiguousarray(counts, float), predictions.argsort(axis=1)
+    ordered = np.ascontiguousarray(np.take_along_axis(predictions, order, axis=1), float)
+    won = _pairs_won(ordered, np.ascontiguousarray(order), positive.copy(), counts)
+    return won / (counts[positive].sum(axis=0) * counts[~positive].sum(axis=0))
+
+
+@njit(cache=True, nogil=True)
+def _pairs_won(
+    ordered: np.ndarray, order: np.ndarray, positive: np.ndarray, counts: np.ndarray
+) -> np.ndarray:
+    """One pass up each row's scores serves all resamples. Ties count half."""
+    n_rows, n_patients = order.shape
+    won = np.zeros((n_rows, counts.shape[1]))
+    beaten = np.empty(counts.shape[1])
+    for row in range(n_rows):
+        beaten[:], start, own = 0, 0, won[row]
+        for end in range(1, n_patients + 1):
+            if end < n_patients and ordered[row, end] == ordered[row, start]:
+                continue
+            # Among ties: half of the non-responders, then the responders, then the other half.
+            for turn in range(3):
+                for patient in order[row, start:end]:
+                    repeats = counts[patient]
+                    if positive[patient] and turn == 1:
+                        for resample in range(len(own)):
+                            own[resample] += repeats[resample] * beaten[resample]
+                    elif not positive[patient] and turn != 1:
+                        for resample in range(len(own)):
+                            beaten[resample] += 0.5 * repeats[resample]
+            start = end
+    return won
