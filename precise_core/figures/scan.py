@@ -14,15 +14,13 @@ from precise_core.figures.theme import (
     Chart,
     escape,
     new_figure,
-    thin,
-    translucent,
 )
+from precise_core.figures.violins import add_violin
 from precise_core.pipelines.steps import CHOICES, STAGES, label_of
 from precise_core.scan.scoring import TOP_SHARE, ScanScores
 from precise_core.study import Pipeline
 
 AUC_AXIS = "AUC (higher is better)"
-VIOLIN_POINTS = 300
 BINS = 40
 PAPER_ALPHA = 0.01
 
@@ -184,18 +182,7 @@ def describe_pipeline(pipeline: Pipeline) -> str:
 def _violins(groups: dict[str, pd.Series], colours: list[str]) -> go.Figure:
     figure = new_figure("", AUC_AXIS, 340)
     for place, (areas, colour) in enumerate(zip(groups.values(), colours, strict=True)):
-        figure.add_violin(
-            x0=place,
-            y=np.sort(areas)[thin(len(areas), VIOLIN_POINTS)].round(4),
-            width=0.85,
-            spanmode="hard",
-            bandwidth=max(0.5 * areas.std(ddof=0) * len(areas) ** -0.2, 0.004),
-            points=False,
-            line={"color": colour, "width": 1},
-            fillcolor=translucent(colour, 0.3),
-            showlegend=False,
-            hoverinfo="skip",
-        )
+        add_violin(figure, place, areas, colour)
     for name, statistic, symbol in (("Median", np.median, "circle"), ("Best", np.max, "diamond")):
         figure.add_scatter(
             y=[statistic(areas) for areas in groups.values()],
