@@ -17,6 +17,7 @@ from precise_core.commands import (
     prediction,
     robustness,
     scan,
+    verdict,
 )
 from precise_core.errors import PreciseError
 
@@ -32,6 +33,10 @@ cli.command("compare-sources")(alignment.compare_sources)
 cli.command("predict")(prediction.predict)
 cli.command("train")(prediction.train)
 cli.command("score")(prediction.score)
+cli.command("verdict")(verdict.verdict)
+cli.command("compare-methods")(verdict.compare_methods)
+cli.command("rank-drugs")(verdict.rank_drugs)
+cli.command("added-value")(verdict.added_value)
 cli.command("validate")(cross_validation.validate)
 cli.command("enrich")(enrichment.enrich)
 cli.command("enrich-predictor")(enrichment.enrich_predictor)

@@ -7,7 +7,7 @@ import pandas as pd
 from precise_core.cohorts.cohort import TISSUE, Cohort
 
 COLUMNS = (TISSUE, "subtissue", "cancer", "cancer_type", "tumour_type", "tumor_type", "tcga_type",
-           "lineage", "primary_site", "site", "disease", "primary_disease", "histology")  # fmt: skip
+           "lineage", "primary_site", "disease", "primary_disease", "histology")  # fmt: skip
 
 # Word stems, and TCGA's study codes as whole words. The first tissue that matches wins.
 _TERMS = {

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
+from precise_core.commands.option_groups import option_group
+from precise_core.commands.options import Seed
 from precise_core.errors import PreciseError
 
 Method = Annotated[
@@ -62,4 +64,30 @@ def recipe_fields(arguments: dict[str, Any]) -> dict[str, Any]:
                 "none,combat,all,none,ridge."
             )
         given["pipeline"] = dict(zip(Pipeline.model_fields, steps, strict=True))
-    return {name: given[name] for name in given.keys() & set(Recipe.model_fields) - {"drug", "method"}}
+    return {
+        name: given[name] for name in given.keys() & set(Recipe.model_fields) - {"drug", "method"}
+    }
+
+
+def _choices(
+    screen: Screen = None,
+    measure: Measure = None,
+    pool_responses: Pool = False,
+    remove_general_sensitivity: RemoveGeneral = False,
+    regressor: Regressor = "ridge",
+    interpolation: Interpolation = "consensus",
+    factors: Factors = None,
+    target_factors: TargetFactors = None,
+    vectors: Vectors = None,
+    factorisation: Factorisation = "pca",
+    kernel: Kernel = None,
+    gamma: Gamma = None,
+    scale_genes: ScaleGenes = None,
+    pipeline: PipelineSteps = None,
+    seed: Seed = 0,
+) -> dict[str, Any]:
+    return recipe_fields(locals())
+
+
+with_recipe_options = option_group("recipe_choices", _choices)
+"""Gives a command these options; its `recipe_choices` receives them as fields of a Recipe."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from cachetools.func import lru_cache
 
 from precise_core.alignment.projector import Projector
 from precise_core.cohorts.cohort import Cohort
@@ -63,7 +64,14 @@ def gene_matrix(cohort: Cohort, genes: pd.Index) -> np.ndarray:
 
 def gene_moments(cohort: Cohort, genes: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's mean and standard deviation, which is exactly 0 for a constant gene."""
-    first = cohort.values[0, cohort.genes.get_indexer(genes)].astype(float)
+    columns = cohort.genes.get_indexer(genes)
+    centre, spread = _moments(cohort)
+    return centre[columns], spread[columns]
+
+
+@lru_cache(maxsize=4)
+def _moments(cohort: Cohort) -> tuple[np.ndarray, np.ndarray]:
+    genes, first = cohort.genes, cohort.values[0].astype(float)
     sums, squares = np.zeros(len(genes)), np.zeros(len(genes))
     for rows in row_blocks(cohort, genes):
         rows -= first

@@ -24,7 +24,7 @@ class Method:
 METHODS = {
     "recommended": Method(
         "Recommended",
-        "Learns what is specific to the drug, from all of its screens, on standardised genes.",
+        "Learns what is specific to the drug, from all of its screens and its close relatives.",
         "recommended:fit_recommended",
     ),
     "precise": Method(

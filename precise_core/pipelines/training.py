@@ -33,18 +33,22 @@ class TrainingSet:
     @property
     def adjusted(self) -> pd.DataFrame:
         """`sensitivity` without the part that `general` explains."""
-        if self.general is None:
+        if self.nuisance is None:
             return self.sensitivity
-        values = self.sensitivity.to_numpy()
-        general = np.where(np.isnan(values), np.nan, self.general.to_numpy()[:, None])
-        general -= np.nanmean(general, axis=0)
-        slopes = np.nansum(general * values, axis=0) / np.nansum(general**2, axis=0).clip(min=1e-12)
-        return self.sensitivity - general * slopes
+        return self.sensitivity - general_part(self.sensitivity.to_numpy(), self.nuisance)
 
     def without(self, lines: np.ndarray) -> "TrainingSet":
         """With the responses of some lines (a mask) hidden."""
         hidden = np.broadcast_to(lines[:, None], self.sensitivity.shape)
         return replace(self, sensitivity=self.sensitivity.mask(hidden))
+
+
+def general_part(responses: np.ndarray, general: np.ndarray) -> np.ndarray:
+    """Of each column (NaN where not measured), what a line fitted to `general` explains."""
+    measured = ~np.isnan(responses)
+    centred = measured * (general - general.T @ measured / measured.sum(axis=0).clip(min=1))
+    slopes = np.nansum(centred * responses, axis=0) / (centred**2).sum(axis=0).clip(min=1e-12)
+    return centred * slopes
 
 
 def is_pooled(recipe: Recipe) -> bool:
@@ -54,7 +58,7 @@ def is_pooled(recipe: Recipe) -> bool:
 def training_set(source: Cohort, recipe: Recipe, drugs: Sequence[str] | None = None) -> TrainingSet:
     """The responses that a recipe asks for, of some drugs or else of every drug with enough."""
     table = _sensitivities(source, recipe.screen, recipe.measure, is_pooled(recipe))
-    usable = table.columns[(_count_lines(source, table) >= MIN_LINES) & (table.max() > table.min())]
+    usable = _usable(source, recipe.screen, recipe.measure, is_pooled(recipe))
     if drugs is None:
         if usable.empty:
             raise PreciseError(
@@ -152,6 +156,12 @@ def _assays(source: Cohort, screen: str | None, measure: str | None) -> pd.DataF
         known = ", ".join(responses.table["screen"].cat.categories[:8])
         raise PreciseError(f"{source.name} has no screen called '{screen}'. Choose from {known}.")
     return pd.DataFrame(assays.to_numpy(), assays.index, assays.columns)
+
+
+@lru_cache(maxsize=8)
+def _usable(source: Cohort, screen: str | None, measure: str | None, pooled: bool) -> pd.Index:
+    table = _sensitivities(source, screen, measure, pooled)
+    return table.columns[(_count_lines(source, table) >= MIN_LINES) & (table.max() > table.min())]
 
 
 def _count_lines(source: Cohort, table: pd.DataFrame) -> pd.Series:

@@ -109,16 +109,11 @@ def predict(
     recipe = recipe_of(method, options)
     if drug is None:
         return _all_drugs_table(lines, tumours, recipe, progress)
-    names = [drug] if isinstance(drug, str) else drug
-    drugs = dict.fromkeys(lines.require_responses().find_drug(name) for name in names)
-    if not drugs:
-        raise PreciseError("The list of drugs is empty. Name one, or pass None for all of them.")
+    drugs = named_drugs(lines, drug)
     found = [predict_drug(lines, tumours, recipe.change(drug=name)) for name in drugs]
     table = pd.concat([_long(prediction) for prediction in found], ignore_index=True)
     table.attrs["descriptions"] = [prediction.description for prediction in found]
-    table.attrs["warnings"] = list(
-        dict.fromkeys(text for one in found for text in (*one.notes, *one.warnings))
-    )
+    table.attrs["warnings"] = warnings_of(found)
     return table
 
 
@@ -162,6 +157,18 @@ def gene_weights(source: Cohort, target: Cohort, recipe: Recipe) -> pd.Series:
     series = pd.Series(weights, fit.genes.rename("gene"), name="weight")
     series.attrs["exact"] = exact
     return series
+
+
+def named_drugs(source: Cohort, drug: str | Sequence[str]) -> list[str]:
+    """The source's own names for one drug or several, without repeats."""
+    if not drug:
+        raise PreciseError("Name at least one drug.")
+    names = [drug] if isinstance(drug, str) else drug
+    return list(dict.fromkeys(map(source.require_responses().find_drug, names)))
+
+
+def warnings_of(predictions: Sequence[Prediction]) -> list[str]:
+    return list(dict.fromkeys(text for p in predictions for text in (*p.notes, *p.warnings)))
 
 
 def recipe_of(method: str, options: dict[str, Any]) -> Recipe:
@@ -254,7 +261,7 @@ def _describe(
     n_lines = source.patients[response.values.index].nunique()
     return (
         f"{find_method(recipe.method).label}: {response.drug}, {measure} in {response.screen}"
-        f"{', less general drug sensitivity' if adjusted else ''}; "
+        f"{', adjusted for general drug sensitivity' if adjusted else ''}; "
         f"{n_lines:,} {source.noun} of {source.name}, {len(fit.genes):,} shared genes."
     )
 
