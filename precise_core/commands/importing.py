@@ -102,7 +102,8 @@ def import_files(
             mutations=mutations,
             outcomes=outcomes,
             genes=genes or (),
-            answers={key: choice for key, choice in flags.items() if choice} | _parsed(answers),
+            answers={key: choice for key, choice in flags.items() if choice}
+            | parsed_answers(answers),
             progress=progress,
         )
     _show_and_save(preview, dry_run, replace)
@@ -131,7 +132,7 @@ def annotate(
             mutations=mutations,
             outcomes=outcomes,
             genes=genes or (),
-            answers=_parsed(answers),
+            answers=parsed_answers(answers),
             progress=progress,
         )
     _show_and_save(preview, dry_run, replace=True)
@@ -147,7 +148,7 @@ def import_genes(
     say(gene_files.import_genes(name, file))
 
 
-def _parsed(answers: list[str] | None) -> dict[str, str]:
+def parsed_answers(answers: list[str] | None) -> dict[str, str]:
     pairs = [answer.rpartition("=") for answer in answers or []]
     for key, _, choice in pairs:
         if not key:
@@ -171,10 +172,14 @@ def _show_and_save(preview: "Preview", dry_run: bool, replace: bool) -> None:
     for note in preview.notes:
         say(note)
     cohort = preview.require()
-    drugs = f", {len(cohort.responses.drugs):,} drugs" if cohort.responses else ""
-    contents = (
-        f"{cohort.n_samples:,} {cohort.noun}, {len(cohort.genes):,} genes{drugs}, "
-        f"{len(cohort.samples.columns):,} annotations"
+    counts = {
+        cohort.noun: cohort.n_samples,
+        "genes": len(cohort.genes),
+        "drugs": len(cohort.responses.drugs) if cohort.responses else 0,
+        "annotations": len(cohort.samples.columns),
+    }
+    contents = ", ".join(
+        f"{n:,} {noun[:-1] if n == 1 else noun}" for noun, n in counts.items() if n
     )
     if not dry_run:
         Library().save(cohort, replace)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeAlias
 
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.library import Library
@@ -11,12 +12,12 @@ from precise_core.formats import clinical
 from precise_core.formats.copy_number import read_copy_number
 from precise_core.formats.mutations import read_mutations
 from precise_core.formats.outcome_tables import read_outcomes
-from precise_core.formats.reading import OpenQuestions, Preview, Reading
+from precise_core.formats.reading import OpenQuestions, Preview, Reading, examples
 from precise_core.formats.sheets import Sheet, load_sheet
 from precise_core.formats.tables import TableInput
 from precise_core.progress import Progress, silent
 
-Sheets = TableInput | Sequence[TableInput] | None
+Sheets: TypeAlias = TableInput | Sequence[TableInput] | None
 
 
 def annotate(
@@ -112,12 +113,19 @@ def with_evidence(
     """The cohort with biomarkers and outcomes, none of which touch its expression."""
     samples, meanings = cohort.samples, {outcome.column: outcome for outcome in cohort.outcomes}
     genes = [genes] if isinstance(genes, str) else genes
+    biomarkers = []
     if copy_number is not None:
-        columns = read_copy_number(copy_number, genes, samples, reading)
-        samples = clinical.with_columns(samples, columns, reading)
+        biomarkers.append(read_copy_number(copy_number, genes, samples, reading))
     if mutations is not None:
-        columns = read_mutations(mutations, genes, samples, reading, sequenced)
+        biomarkers.append(read_mutations(mutations, genes, samples, reading, sequenced))
+    if genes and all(columns.empty for columns in biomarkers):
+        raise PreciseError(
+            f"No table of copy number or mutations has {examples(genes, 8)}. Check the genes' "
+            "names, and give such a table (--copy-number, --mutations)."
+        )
+    for columns in biomarkers:
         samples = clinical.with_columns(samples, columns, reading)
+        reading.count("Biomarker columns", columns)
     if outcomes is not None:
         columns, new = read_outcomes(outcomes, samples, reading)
         samples = samples.drop(columns=columns.columns, errors="ignore").join(columns)

@@ -8,8 +8,8 @@ import pandas as pd
 from precise_core.errors import PreciseError
 from precise_core.formats.gene_features import (
     GENE_HEADERS,
+    genes_present,
     read_gene_matrix,
-    require_genes,
     symbols_of,
     wanted_genes,
 )
@@ -39,7 +39,7 @@ def read_copy_number(
     )
     asked = list(dict.fromkeys(gene.partition(":")[0] for gene in genes))
     wanted = wanted_genes(asked, PANEL, values.columns, f"{ROLE}.genes", reading)
-    wanted = require_genes(wanted, values.columns, table.name, reading)
+    wanted = genes_present(wanted, values.columns, table.name, reading)
     neutral, cut = _thresholds(values.iloc[:, :: max(1, values.shape[1] // 500)], reading)
     found = match_samples(samples, values.index, table.name, reading)
     chosen = values[wanted].reindex(found).set_axis(samples.index).astype(float).round(5)

@@ -93,7 +93,7 @@ def finish(expression: Expression, from_array: bool, reading: Reading) -> None:
     expression.scale = choose_scale(expression.values, from_array, reading)
     _merge_repeats(expression, reading)
     if expression.scale == "counts":
-        counted = expression.values.any(axis=1)
+        counted = expression.values.max(axis=1, initial=0) > 0
         reading.count("Samples with no counts, left out", expression.samples.index[~counted])
         expression.keep_samples(counted)
     if not expression.values.size:

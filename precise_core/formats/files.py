@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import math
 import tarfile
 import zipfile
 import zlib
@@ -29,6 +30,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open,
 }  # fmt: skip
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the strictest first
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -47,13 +49,14 @@ def check_size(name: str, size: float) -> None:
 @contextmanager
 def explaining_damage(path: Path, *others: type[BaseException]) -> Iterator[None]:
     """Turn what a library raises on a broken file into a message."""
+    damage = (*_DAMAGE, *others)
     try:
         yield
     except PreciseError:
         raise
     except UnicodeError as error:
         raise PreciseError(f"{path.name} mixes text encodings. Save it as UTF-8.") from error
-    except (*_DAMAGE, *others) as error:
+    except damage as error:
         raise PreciseError(
             f"{path.name} cannot be read ({str(error)[:200]}). It may be damaged, cut short or "
             "locked: download or save it again."
@@ -119,7 +122,8 @@ def open_text(path: Path) -> Iterator[tuple[TextIO, Callable[[], float]]]:
             raise PreciseError(f"{path.name} is empty. Download or save it again.")
         if len(start) > 2**20:
             start = start[: len(start) // 2 * 2]  # a UTF-16 line ends one byte later
-        text = from_bytes(start, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        readings = from_bytes(start, threshold=math.inf, cp_isolation=_ENCODINGS)
+        text = min(readings, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
         if text is None or "\0" in str(text)[:4096]:
             raise PreciseError(
                 f"{path.name} is not a table in a known format. Save it as CSV or TSV (UTF-8), "

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from precise_core.cohorts.genes import current_symbols
-from precise_core.errors import PreciseError
 from precise_core.formats.expression import sample_column
 from precise_core.formats.identifiers import genes_in_rows
 from precise_core.formats.matrix import read_matrix
-from precise_core.formats.reading import Reading, column_named, examples
+from precise_core.formats.reading import Reading, column_named
 from precise_core.formats.sheets import TOTALS
 from precise_core.formats.tables import Table
 
@@ -38,14 +37,12 @@ def wanted_genes(
     return [gene + colon + change for gene, (_, colon, change) in zip(genes, entries, strict=True)]
 
 
-def require_genes(
+def genes_present(
     wanted: list[str], present: Iterable[str], name: str, reading: Reading
 ) -> list[str]:
     """Those of `wanted` that the file has."""
     known = set(present)
     found = [gene for gene in wanted if gene in known]
-    if wanted and not found:
-        raise PreciseError(f"{name} has none of {examples(wanted, 8)}. Name others with --gene.")
     reading.count(f"Genes that {name} does not have", [g for g in wanted if g not in known])
     return found
 

@@ -30,6 +30,7 @@ _PROBE = r".+_at|.+_st|ILMN_\d+|A_\d+_P\d+"
 _NOT_GENE_COLUMN = re.compile(
     r".*(start|end|stop|length|width|chr|strand|index|row|mean|total|sum).*"
 )
+_NAMES_IDS = re.compile(r"(?i)gene|id|entrez|name|symbol|feature|index|column|^sample$|^x$")
 _SYMBOL_LIKE = r"[A-Za-z][\w.@-]*"
 
 
@@ -119,9 +120,10 @@ def _from_ids(labels: pd.DataFrame, reading: Reading, name: str, platform: str) 
         ranked = ranked if best == ranked[0] else [best]
     ids = labels[ranked[0]]
     reason = f"such as {examples(ids.dropna())}"
-    kind = reading.decide(
-        "identifiers", "Gene identifiers", identifier_kind(ids), [*_KINDS, "as-is"], reason
-    )
+    guess: str | None = identifier_kind(ids)
+    if guess == "entrez" and gene_share(ids, None) and not _NAMES_IDS.search(ranked[0]):
+        guess, reason = None, f"{ranked[0]} holds numbers, which may be ids or a sample's values"
+    kind = reading.decide("identifiers", "Gene identifiers", guess, [*_KINDS, "as-is"], reason)
     if kind == "as-is":
         return ids
     symbols = _translated(labels[ranked], next(known for known in _KINDS if known == kind))
@@ -180,7 +182,7 @@ def gene_share(ids: pd.Series, probe_map: pd.Series | None, probes_count: bool =
     if identifier_kind(ids) == "entrez":
         # Row numbers and numbered samples hit Entrez ids too, but far less often than real ids.
         steps = np.diff(np.sort(pd.to_numeric(ids, errors="coerce").dropna()))
-        counting = len(set(steps)) == 1 and len(ids) > 2
+        counting = len(set(steps)) == 1 and len(steps) > 1
         known = symbols.count() / max(ids.count(), 1)
         return 0.0 if counting or known < 0.75 else float(symbols.notna().mean())
     # Sample names such as P1 and T3 are aliases of genes, so aliases weigh less.

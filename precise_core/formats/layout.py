@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import pairwise
 from statistics import median_low
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -10,6 +11,7 @@ COMMENT_MARKS = ("#", "!", "^")
 ROWS_TO_LOOK_AT = 40
 
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d([eE][-+]?\d+)?")
+_ID_NAME = re.compile(r"(?i)(sample|patient|model|gene|cell.?line|organoid)?.?(id|name|symbol)?")
 
 Row = list[str]
 
@@ -55,7 +57,7 @@ def find_header(rows: list[Row]) -> int:
     if not content:
         return 0
     width = median_low([_span(rows[at]) for at in content[len(content) // 2 :]])
-    for at, below in zip(content, content[1:], strict=False):
+    for at, below in pairwise(content):
         row, following = rows[at], rows[below]
         # R writes no name over the row names.
         wide_enough = _span(row) >= width or len(row) == len(following) - 1 >= width - 1
@@ -70,17 +72,20 @@ def find_header(rows: list[Row]) -> int:
     return content[0]
 
 
-def column_names(header: Row, body: list[Row]) -> Row:
+def column_names(header: Row, body: list[Row], separator: str) -> Row:
     """One name for each cell of the rows, with line breaks and stray spaces gone."""
     names = [" ".join(name.split()) for name in header]
     names[0] = names[0].lstrip("# ")
     filled = [row for row in body if any(row) and not is_comment(row[0])]
     width = median_low([len(row) for row in filled]) if filled else len(names)
     if width == len(names) + 1 and any(row[-1] for row in filled):
-        return ["", *names]
+        # R's row names; unless the header does name the ids, and a decimal comma split a cell.
+        split = separator == "," and _ID_NAME.fullmatch(names[0]) and not filled[0][0].isdigit()
+        return names if split else ["", *names]
     if width < len(names) and not any(names[width:]):
         return names[:width]
-    return names + [""] * (width - len(names))
+    has_spare_separators = not any(any(row[len(names) :]) for row in filled)
+    return names + [""] * (width - len(names)) if has_spare_separators else names
 
 
 def _is_commented_header(rows: list[Row], at: int) -> bool:

@@ -75,6 +75,8 @@ def read_matrix(table: Table, role: str, reading: Reading) -> Matrix:
         pd.concat(labels, ignore_index=True).apply(tidy_text),
         table.decimal,
     )
+    del block
+    pa.default_memory_pool().release_unused()
     _check_short_rows(table, reading)
     _check_words(matrix, words, reading)
     return matrix
@@ -114,9 +116,13 @@ def _label_columns(
             not name or name in ("age", "Age") or bool(_DESCRIBES.fullmatch(plain_header(name)))
         )
     # Entrez genes, probes and COSMIC lines are named by whole numbers.
-    is_label[0] |= not is_label.any() or (
-        not is_label[-1] and bool(np.all(values[0] % 1 == 0)) and len(set(values[0])) == len(rows)
-    )
+    whole = np.array_equal(values[0], np.round(values[0]), equal_nan=True)
+    distinct = len(set(values[0])) == len(rows)
+    is_label[0] |= whole and (not is_label.any() or (distinct and not is_label[-1]))
+    if not is_label.any():
+        raise PreciseError(
+            f"{table.name} has only numbers. Add a first column that names its rows."
+        )
     found = [names[n] for n in np.flatnonzero(is_label)]
     if len(found) > _MAX_LABEL_COLUMNS:
         raise PreciseError(

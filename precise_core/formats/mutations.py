@@ -9,8 +9,8 @@ import pandas as pd
 from precise_core.errors import PreciseError
 from precise_core.formats.gene_features import (
     GENE_HEADERS,
+    genes_present,
     read_gene_matrix,
-    require_genes,
     symbols_of,
     wanted_genes,
 )
@@ -32,7 +32,10 @@ EFFECT_HEADERS = ("variantclassification", "effect", "consequence", "mutationtyp
 
 _SAMPLE_HEADERS = ("tumorsamplebarcode", *ID_HEADERS)
 # Effects that leave the protein as it is, and the copy-number rows of mixed tables.
-_HARMLESS = r"(?i)(silent|synonymous|intron|igr|intergenic|rna|non_?coding|(up|down)stream|splice_region|[35].{0,7}(utr|flank)|(amp|del)\d).*"
+_HARMLESS = (
+    r"(?i)(silent|synonymous|intron|igr|intergenic|rna|non_?coding|(up|down)stream|splice_region"
+    r"|[35].{0,7}(utr|flank)|(amp|del)\d).*"
+)
 _THREE_LETTERS = (
     "Ala Cys Asp Glu Phe Gly His Ile Lys Leu Met Asn Pro Gln Arg Ser Thr Val Trp Tyr Ter"
 )
@@ -65,7 +68,7 @@ def read_mutations(
     found = match_samples(samples, [*variants["id"].unique(), *sequenced], table.name, reading)
     reading.count("Samples not known to be sequenced, left blank", samples.index[found.isna()])
     wanted = wanted_genes(genes, PANEL, variants["gene"].dropna(), f"{ROLE}.genes", reading)
-    names = require_genes(
+    names = genes_present(
         [e.partition(":")[0] for e in wanted], variants["gene"].dropna(), table.name, reading
     )
     variants = variants[variants["gene"].isin(names)]
@@ -156,7 +159,7 @@ def _from_matrix(
     calls = read_gene_matrix(table, ROLE, reading)
     wanted = wanted_genes(genes, PANEL, calls.columns, f"{ROLE}.genes", reading)
     names = list(dict.fromkeys(entry.partition(":")[0] for entry in wanted))
-    calls = calls[require_genes(names, calls.columns, table.name, reading)]
+    calls = calls[genes_present(names, calls.columns, table.name, reading)]
     if ((calls < 0) | (calls % 1 > 0)).any(axis=None):
         raise PreciseError(
             f"{table.name} is neither a list of mutations (with columns for sample and gene) nor "

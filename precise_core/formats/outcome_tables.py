@@ -20,8 +20,13 @@ _HEADERS = (
     "responsecategory", "clinicalresponse", "responder", "outcome", "treatmentoutcome",
 )  # fmt: skip
 _SIDES = {
-    RESPONDER: r"p?cr|v?g?pr|r|(pathologic(al)?)?(complete|partial)(response|remission)|respon(der|se)|sensitive",
-    NON_RESPONDER: r"sd|pd|nr|rd|(stable|residual|(clinical)?progressive)disease|non?respon(der|se)|resistant",
+    RESPONDER: (
+        r"p?cr|pr|vgpr|r|(pathologic(al)?)?(complete|partial)(response|remission)"
+        r"|respon(der|se)|sensitive"
+    ),
+    NON_RESPONDER: (
+        r"sd|pd|nr|rd|(stable|residual|(clinical)?progressive)disease|non?respon(der|se)|resistant"
+    ),
     LEAVE_OUT: r"ne|ie|notevaluable|unevaluable|unknown|notreported",
 }
 _YES_NO = {"1": RESPONDER, "yes": RESPONDER, "true": RESPONDER} | dict.fromkeys(

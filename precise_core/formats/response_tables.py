@@ -66,6 +66,8 @@ def read_responses(
             else "replicates"
         )
         reading.note(f"Rows of {sheet.name} that were averaged with others as {what}: {repeats:,}.")
+    strangers = table["sample"][~table["sample"].isin(found.dropna())].unique()
+    reading.count("Models with responses but no expression", strangers)
     details = _details(sheet, keys, listed)
     measures = [part.measure for part in measured]
     responses = Responses.from_table(_under_sample_ids(table, found), measures, details)
@@ -74,6 +76,7 @@ def read_responses(
         responses.table["screen"].isin(screens[screens.str.contains(" #")])
     ]
     reading.count("Drugs with two ids in one screen, kept apart", twins.unique())
+    reading.count("Drugs", responses.drugs.index)
     return responses
 
 

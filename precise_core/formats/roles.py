@@ -65,7 +65,11 @@ def _role_of_sheet(sheet: Sheet) -> Role:
     cells = sheet.cells
     numeric = [column for column in cells.columns[1:] if sheet.is_numeric(column)]
     names_samples = column_named(cells, ID_HEADERS) is not None
-    of_genes = any(gene_share(cells[column], None) > 0.25 for column in cells.columns[:3])
+    of_genes = any(
+        gene_share(cells[column], None) > 0.25
+        for column in cells.columns[:3]
+        if column not in numeric
+    )
     if column_named(cells, DRUG_HEADERS) and not names_samples and len(numeric) < 2:
         return "drugs"
     if any(is_known_measure(drug_and_measure(c)[1]) or is_known_measure(c) for c in numeric):

@@ -53,7 +53,13 @@ def match_samples(
 ) -> pd.Series:
     """By sample, its id among `others`, through its own id or one of its annotations."""
     theirs = pd.Series(list(others), dtype=str).dropna().drop_duplicates()
-    found = max((match_ids(ids, theirs) for ids in _known_ids(samples)), key=pd.Series.count)
+    # A metastasis must not reach its primary tumour's data through their patient.
+    patients = theirs[barcode_parts(theirs)["code"].isna()]
+    own, *annotations = _known_ids(samples)
+    found = match_ids(own, theirs)
+    for ids in annotations if found.hasnans else []:
+        has_types = barcode_parts(ids)["code"].count()
+        found = max(found, match_ids(ids, theirs if has_types else patients), key=pd.Series.count)
     found = found.fillna(found.reindex(original_ids(samples.index)).set_axis(samples.index))
     if not found.count():
         raise PreciseError(
@@ -86,17 +92,21 @@ def match_sheet(
 
 def overlaps(cells: pd.DataFrame, samples: pd.DataFrame) -> pd.Series:
     """By column, roughly how many samples it names."""
-    known = [_rough(ids) for ids in _known_ids(samples)]
-    scores = {}
-    for position, (column, text) in enumerate(cells.items()):
-        distinct = pd.Series(text.dropna().unique()[:100_000], dtype=str)
-        # Ages and doses overlap with samples that are simply numbered.
-        measured = (
-            position and not _names_ids(column) and distinct.str.fullmatch(r"[-\d.,e]+").all()
-        )
-        keys = pd.Index([] if measured else _rough(distinct).unique())
-        scores[column] = max(np.count_nonzero(keys.get_indexer(own.dropna()) >= 0) for own in known)
-    return pd.Series(scores)
+    distinct = {column: text.dropna().unique()[:100_000] for column, text in cells.items()}
+    owners = pd.Series(np.repeat(cells.columns, [len(ids) for ids in distinct.values()]))
+    ids = pd.Series(
+        np.concatenate([np.asarray(ids, object) for ids in distinct.values()]), dtype=str
+    )
+    # Ages and doses overlap with samples that are simply numbered.
+    named = [cells.columns[0], *filter(_names_ids, cells.columns)]
+    has_words = (~ids.str.fullmatch(r"[-\d.,e]+")).groupby(owners).transform("any")
+    usable = has_words | owners.isin(named)
+    keys = pd.DataFrame({"column": owners[usable], "key": _rough(ids[usable])}).drop_duplicates()
+    counts = (
+        keys.merge(_rough(own).dropna().to_frame("key"))["column"].value_counts()
+        for own in _known_ids(samples)
+    )
+    return pd.concat(counts, axis=1).max(axis=1).reindex(cells.columns, fill_value=0)
 
 
 def _names_ids(column: str) -> bool:

@@ -45,7 +45,7 @@ def choose_scale(values: np.ndarray, from_array: bool, reading: Reading) -> Scal
 def _guess(
     values: np.ndarray, low: float, high: float, from_array: bool
 ) -> tuple[Scale | None, str]:
-    span = f"from {low:,.4g} to {high:,.0f}" if high > 1000 else f"from {low:.3g} to {high:.3g}"
+    span = f"from {low:,.0f} to {high:,.0f}" if high > 1000 else f"from {low:.3g} to {high:.3g}"
     sample = values[:: max(1, len(values) // 100)]
     if low < 0 and high > LOWEST_LINEAR:
         return "as-is", f"values {span} are not logged, yet some are negative"
@@ -55,10 +55,17 @@ def _guess(
         return "log2", f"values {span} are logged or centred already"
     nonzero = sample[sample > 0]
     whole = float(np.mean(nonzero % 1 == 0)) if nonzero.size else 1.0
+    if high > LOWEST_LINEAR and whole < 0.5 and values.shape[1] >= 200:
+        tops = values.max(axis=1)
+        if n_logged := np.count_nonzero((tops > 0) & (tops <= HIGHEST_LOG2)):
+            return (
+                None,
+                f"values run {span}, yet {n_logged:,} samples look logged: check the others",
+            )
     if high > LOWEST_LINEAR or (whole == 1 and high > HIGHEST_LOG2):
         if whole == 1 and not from_array:
             return "counts", f"whole numbers {span}"
-        if whole > 0.5 and not from_array:
+        if whole > 0.5 and nonzero.size > 1000 and not from_array:
             return "counts", f"mostly whole numbers {span}, like estimated counts"
         return "linear", f"values {span} are not logged, like TPM, FPKM or intensities"
     if whole < 1 and 1 < high <= HIGHEST_LOG2:

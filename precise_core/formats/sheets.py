@@ -50,14 +50,16 @@ class Sheet:
     def _typed_column(self, column: str, reading: Reading) -> pd.Series:
         text = self.cells[column]
         values, others = self.numbers(column)
-        if values.count() <= len(others) or text.str.fullmatch(r"0\d+").any():
+        if text.dropna().str.fullmatch(r"(?i)true|false").all():
+            return text.str.upper()
+        if 3 * values.count() <= len(others) or text.str.fullmatch(r"0\d+").any():
             merged = one_spelling(text)
             changed = text[text.notna() & (merged != text)]
             if changed.empty:
                 return text
             reason = f"some differ only in case or spaces, such as {examples(changed)}"
             key, label = f"spelling.{column}", f"Spellings in {column}"
-            choice = reading.choose(key, label, "merge", ["merge", "keep"], reason)
+            choice = reading.choose(key, label, "merge", ["merge", "keep"], reason, detail=True)
             return merged if choice == "merge" else text
         if len(others):
             reason = f"{len(others):,} of its cells are not numbers, such as {examples(others)}"
@@ -118,9 +120,9 @@ def tidy_text(cells: pd.Series) -> pd.Series:
 
 
 def one_spelling(text: pd.Series) -> pd.Series:
-    """Words that differ only in case or spacing take their commonest spelling."""
+    """Words that differ only in case, spacing or a full stop take their commonest spelling."""
     spellings = text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    folded = spellings.str.casefold().str.replace(r"[\s\xa0]+", " ", regex=True)
+    folded = spellings.str.casefold().str.replace(r"[\s\xa0]+", " ", regex=True).str.rstrip(".")
     if folded.is_unique:
         return text
     commonest = pd.Series(spellings, spellings).groupby(folded.to_numpy()).transform("first")

@@ -5,9 +5,11 @@ import io
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeAlias
+from unicodedata import normalize
 
 import pandas as pd
 import pyarrow as pa
@@ -18,7 +20,7 @@ from precise_core.formats import files, layout
 from precise_core.formats.numbers import BLANKS, decimal_mark
 from precise_core.formats.reading import Reading
 
-TableInput = str | Path | pd.DataFrame
+TableInput: TypeAlias = str | Path | pd.DataFrame
 
 BLOCK_CHARACTERS = 2**23
 MAX_PREAMBLE_LINES = 50_000
@@ -89,7 +91,8 @@ def _sheet_as_text(path: Path, role: str, reading: Reading) -> str:
                 files.check_size(path.name, sum(part.file_size for part in parts.infolist()))
         with CalamineWorkbook.from_path(path) as book:
             names = book.sheet_names
-            tables = (n for n in names if min((s := book.get_sheet_by_name(n)).height, s.width) > 1)
+            sheet = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
+            tables = (name for name in names if min(sheet(name).height, sheet(name).width) > 1)
             chosen = names[0]
             if len(names) > 1:
                 key = f"{role}.sheet"
@@ -99,7 +102,7 @@ def _sheet_as_text(path: Path, role: str, reading: Reading) -> str:
             text = io.StringIO()
             csv.writer(text, delimiter="\t").writerows(
                 [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row]
-                for row in book.get_sheet_by_name(chosen).iter_rows()
+                for row in sheet(chosen).iter_rows()
             )
     return text.getvalue()
 
@@ -119,7 +122,7 @@ def _from_text(
     found = layout.find_header(rows)
     numbers = [str(n + 1) for n in range(max(0, found - 20), len(rows))]
     at = int(decide("header", "Header row", str(found + 1), numbers)) - 1
-    header = layout.column_names(rows[at] or [""], rows[at + 1 :])
+    header = layout.column_names(rows[at] or [""], rows[at + 1 :], separator)
     if len(header) > files.MAX_FEATURES + 100:
         raise files.over_limit(path.name, f"{files.MAX_FEATURES:,} columns")
     table = Table(path.name, header, iter(()), preamble=rows[:at])
@@ -140,10 +143,11 @@ def _first_lines(path: Path, stream: TextIO) -> list[str]:
     lines: list[str] = []
     content = size = 0
     while content < layout.ROWS_TO_LOOK_AT and (line := _next_line(path, stream)):
-        lines.append(line if lines else line.removeprefix("\ufeff"))
+        lines.append(normalize("NFC", line.removeprefix("\ufeff")))
         content += bool(line.strip(" \t\n,;")) and not layout.is_comment(lines[-1])
         size += len(line)
-        if len(lines) > MAX_PREAMBLE_LINES or size > 8 * files.MAX_LINE:
+        enough = content >= 10 and len(line) > 20_000
+        if enough or len(lines) > MAX_PREAMBLE_LINES or size > 8 * files.MAX_LINE:
             break
     if not content:
         raise PreciseError(f"{path.name} holds no table. Check that it is the right file.")
@@ -176,7 +180,7 @@ def _text_blocks(
             # The size of a compressed file is projected, so that a refusal comes at once.
             files.check_size(path.name, max(size, 0.8 * size / share_read()))
             reading.progress(0.6 * share_read(), f"Reading {path.name}")
-            yield text
+            yield normalize("NFC", text)
             text = stream.read(block) + _next_line(path, stream)
 
 
