@@ -3,6 +3,7 @@
 from precise_core.cohorts.cohort import PATIENT, Cohort
 from precise_core.cohorts.outcome import Outcome
 from precise_core.evidence import outcome_words as words
+from precise_core.evidence.endpoints import cached_by_content
 from precise_core.evidence.outcomes import (
     is_continuous,
     outcome_columns,
@@ -11,6 +12,7 @@ from precise_core.evidence.outcomes import (
 )
 
 
+@cached_by_content
 def annotation_columns(cohort: Cohort) -> list[str]:
     """Numbers, and categories in which at least two groups recur; those with a plain meaning first.
 
@@ -24,6 +26,13 @@ def annotation_columns(cohort: Cohort) -> list[str]:
         and (is_continuous(cohort, column) or len(_groups_by_size(cohort, column)) >= 2)
     ]
     return sorted(columns, key=lambda column: not suggest_outcome(cohort, column).responders)
+
+
+def likeliest_marker(columns: list[str], source: Cohort, drug: str | None) -> str:
+    """The first annotation that names one of the drug's targets, or else the first of all."""
+    acts_on = source.require_responses().drugs["targets"].get(drug, "")
+    targets = set(words.plain_words(acts_on).split())
+    return min(columns, key=lambda column: targets.isdisjoint(words.plain_words(column).split()))
 
 
 def first_contrast(cohort: Cohort, column: str, predicted_drug: str | None = None) -> Outcome:

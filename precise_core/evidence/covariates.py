@@ -11,7 +11,7 @@ from precise_core.cohorts.gmt import shipped_sets
 from precise_core.cohorts.outcome import Outcome
 from precise_core.errors import PreciseError
 from precise_core.evidence import outcome_words as words
-from precise_core.evidence.endpoints import per_patient
+from precise_core.evidence.endpoints import cached_by_content, per_patient
 from precise_core.evidence.outcomes import is_continuous, outcome_columns, suggest_outcome
 
 PROLIFERATION = "proliferation"
@@ -20,6 +20,7 @@ MIN_PROLIFERATION_GENES = 10
 _USUAL = re.compile(r"purity|subtype|pam50", re.IGNORECASE)
 
 
+@cached_by_content
 def covariate_choices(cohort: Cohort, outcome: Outcome) -> list[str]:
     """Proliferation, and the annotations that are not themselves a response or a survival."""
     columns = [

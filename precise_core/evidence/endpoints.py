@@ -1,10 +1,15 @@
 """An Outcome read from a cohort: one value for each patient, in an order that never varies."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from functools import cached_property
+from threading import Lock
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
 
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.hashing import content_hash
@@ -14,6 +19,7 @@ from precise_core.evidence import outcome_words as words
 
 Shape = Literal["groups", "continuous", "survival"]
 Scores = TypeVar("Scores", pd.Series, pd.DataFrame)
+Reader = TypeVar("Reader", bound=Callable[..., Any])
 MAX_NAMED_LEVELS = 5
 
 
@@ -49,7 +55,7 @@ class Endpoint:
             )
         return (self.values == 1).rename("responder")
 
-    @property
+    @cached_property
     def content_hash(self) -> str:
         """The same for any two definitions that sort the same patients in the same way."""
         return content_hash(
@@ -107,6 +113,16 @@ class Endpoint:
         return (above, below) if outcome.higher_is_better else (below, above)
 
 
+def cached_by_content(function: Reader) -> Reader:
+    """Cache a function of a cohort's annotations, without keeping its expression alive."""
+
+    def key(cohort: Cohort, *arguments: Any, **keywords: Any) -> Any:
+        return hashkey(cohort.content_hash, *arguments, **keywords)
+
+    return cast(Reader, cached(LRUCache(maxsize=32), key=key, lock=Lock())(function))
+
+
+@cached_by_content
 def endpoint_for(cohort: Cohort, outcome: Outcome, *, control: bool = False) -> Endpoint:
     """The outcome of the treated patients (of all, without arms), or of the control arm.
 
@@ -161,6 +177,8 @@ def _by_sample(cohort: Cohort, outcome: Outcome) -> tuple[Shape, pd.DataFrame]:
     elif outcome.cut is None:
         shape = "continuous"
         values = _numbers(cohort, outcome.column) * (1 if outcome.higher_is_better else -1)
+    elif not np.isfinite(outcome.cut):
+        raise PreciseError(f"The cut must be a finite number, not {outcome.cut}.")
     else:
         numbers = _numbers(cohort, outcome.column)
         better = (numbers >= outcome.cut) == outcome.higher_is_better

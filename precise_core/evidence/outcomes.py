@@ -12,7 +12,7 @@ from precise_core.cohorts.outcome import Outcome, OutcomeKind
 from precise_core.cohorts.responses import plain_drug_name
 from precise_core.errors import PreciseError, did_you_mean
 from precise_core.evidence import outcome_words as words
-from precise_core.evidence.endpoints import endpoint_for
+from precise_core.evidence.endpoints import cached_by_content, endpoint_for
 
 MAX_CODED_LEVELS = 6
 
@@ -85,6 +85,7 @@ def suggest_outcome(cohort: Cohort, column: str, predicted_drug: str | None = No
     return Outcome(column=column, responders=present, non_responders=absent)
 
 
+@cached_by_content
 def default_outcome(cohort: Cohort, predicted_drug: str | None = None) -> Outcome | None:
     """The first recorded outcome; else a response; else the survival of treated patients."""
     suggested = [suggest_outcome(cohort, c, predicted_drug) for c in outcome_columns(cohort)]
@@ -110,11 +111,13 @@ def choose_outcome(
     return outcome_for(cohort, chosen, predicted_drug=predicted_drug, **choices) if chosen else None
 
 
+@cached_by_content
 def survival_outcomes(cohort: Cohort, predicted_drug: str | None = None) -> list[Outcome]:
     suggested = (suggest_outcome(cohort, c, predicted_drug) for c in outcome_columns(cohort))
     return [outcome for outcome in suggested if outcome.kind == "survival"]
 
 
+@cached_by_content
 def outcome_columns(cohort: Cohort) -> tuple[str, ...]:
     """Annotations that could serve as an outcome, the recorded ones first."""
     table = cohort.samples
@@ -126,6 +129,7 @@ def outcome_columns(cohort: Cohort) -> tuple[str, ...]:
         and n_levels >= 2
         and (
             pd.api.types.is_numeric_dtype(table[column])
+            or words.names_a_response(column)
             or n_levels <= min(MAX_GROUPS, max(2, table[column].count() / 2))
         )
     ]

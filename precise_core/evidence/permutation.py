@@ -7,8 +7,10 @@ predictor's ranks weighted by the outcome, which makes a block of permutations o
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import ArrayLike
 
 from precise_core.evidence.estimates import row_ranks
@@ -19,6 +21,7 @@ ALPHA = 0.025
 """For one-sided p-values, so that a test agrees with the usual two-sided 95% interval."""
 _BLOCK = 500
 _ROUNDING = 1e-5
+_SHUFFLE_BYTES = 64_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,12 +115,17 @@ def _null_spread(weights: np.ndarray) -> float:
 def _permuted_sums(
     ranks: np.ndarray, weights: np.ndarray, n_permutations: int, seed: int
 ) -> Iterator[np.ndarray]:
-    rng = np.random.default_rng(seed)
-    ranks, weights = ranks.astype(np.float32), weights.astype(float)
+    ranks, weights = ranks.astype(np.float32), weights.astype(np.float32)
+    shuffles = _shuffles(len(weights), n_permutations, seed)
     for start in range(0, n_permutations, _BLOCK):
-        shuffled = np.tile(weights, (min(_BLOCK, n_permutations - start), 1))
-        rng.permuted(shuffled, axis=1, out=shuffled)
-        yield ranks @ shuffled.astype(np.float32).T
+        yield ranks @ weights.take(shuffles[start : start + _BLOCK]).T
+
+
+@cached(LRUCache(_SHUFFLE_BYTES, getsizeof=lambda shuffles: shuffles.nbytes), lock=Lock())
+def _shuffles(n: int, n_permutations: int, seed: int) -> np.ndarray:
+    """Kept, because drawing them costs more than the test of a few predictors does."""
+    orders = np.tile(np.arange(n, dtype=np.min_scalar_type(n)), (n_permutations, 1))
+    return np.random.default_rng(seed).permuted(orders, axis=1, out=orders)
 
 
 def _as_auc(sums: np.ndarray, positive: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ from precise_core.figures.theme import (
     translucent,
 )
 
-SENSITIVITY_AXIS = "Predicted sensitivity (higher = more sensitive)"
+SENSITIVITY_AXIS = "Predicted sensitivity (higher = more)"
 RESPONSE_NAMES = ("Responders", "Non-responders")
 THIRD_COLOURS = dict(zip(GROUP_NAMES[3], (NON_RESPONDER, NEUTRAL, RESPONDER), strict=True))
 
@@ -58,11 +58,14 @@ def roc_chart(
         hovertemplate="At a score of %{customdata:.3g} or more: %{y:.0%} of "
         f"{escape(better)}, %{{x:.0%}} of {escape(worse)}<extra></extra>",
     )
+    one, other = (
+        ("A responder", "a non-responder") if group_names == RESPONSE_NAMES else (better, worse)
+    )
     share_axis = {"range": [-0.02, 1.02], "tickformat": ".0%", "dtick": 0.25}
     figure.update_layout(xaxis=share_axis, yaxis=share_axis)
     return Chart(
         name,
-        f"AUC {area} in {len(scores):,} patients",
+        f"{one} outscores {other} in {area.value:.0%} of pairs: AUC {area}",
         figure,
         f"Above the dotted line is better than chance. {n_better:,} against "
         f"{len(scores) - n_better:,} patients; average precision "

@@ -16,12 +16,17 @@ from precise_core.evidence.endpoints import endpoint_for, per_patient
 from precise_core.evidence.estimates import paired_difference
 from precise_core.evidence.specificity import DrugRanking, column_name
 from precise_core.pipelines.methods import METHODS, find_method
-from precise_core.pipelines.training import chosen_drug, drug_response
+from precise_core.pipelines.training import chosen_drug
 from precise_core.progress import Progress, silent
 from precise_core.study import Recipe
 from precise_core.workflows.evaluation import describe_study, required_outcome
 from precise_core.workflows.inputs import CohortLike
-from precise_core.workflows.prediction import essential, is_quick_for_all_drugs, predict_all_drugs
+from precise_core.workflows.prediction import (
+    essential,
+    is_quick_for_all_drugs,
+    predict_all_drugs,
+    predict_drug,
+)
 from precise_core.workflows.tried import remembered_sensitivity
 
 NAMED_METHODS = tuple(name for name in METHODS if name != "pipeline")
@@ -166,7 +171,7 @@ def drug_ranking(
 ) -> DrugRanking:
     """The recipe's drug among all of the source's, each trained by the same method."""
     predictions = predict_all_drugs(source, target, recipe, progress)
-    drug = drug_response(source, recipe).drug
+    drug = predict_drug(source, target, recipe).drug
     return specificity.rank_drugs(predictions, endpoint_for(target, outcome), drug)
 
 
