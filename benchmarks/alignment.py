@@ -1,6 +1,8 @@
 """The alignment beside transact-dr, and the same with ten times the tumours.
 
-python benchmarks/alignment.py [peer] [large]
+python benchmarks/alignment.py [peer] [large] [--cpu]
+
+--cpu times by CPU, which with OPENBLAS_NUM_THREADS=1 holds up on a busy machine.
 """
 
 import sys
@@ -17,6 +19,8 @@ from precise_core import Cohort, align
 
 N_FACTORS, N_VECTORS = 70, 40
 N_PROGRAMMES = 300
+BY_CPU = "--cpu" in sys.argv
+clock = time.process_time if BY_CPU else time.perf_counter
 
 
 def simulate(n_samples: int, n_genes: int, seed: int) -> np.ndarray:
@@ -32,9 +36,9 @@ def simulate(n_samples: int, n_genes: int, seed: int) -> np.ndarray:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def peak_gigabytes(work: Callable[[], object]) -> float:
@@ -61,7 +65,8 @@ def whole(
 def beside_peer() -> None:
     source, target = (simulate(n, 17_000, n).astype(np.float64) for n in (1000, 1200))
     peer = time_transact(source, target, N_FACTORS, N_VECTORS)
-    print(f"1,000 x 1,200 x 17,000. transact-dr: {peer.seconds:.2f} s")
+    theirs = peer.cpu_seconds if BY_CPU else peer.seconds
+    print(f"1,000 x 1,200 x 17,000. transact-dr: {theirs:.2f} s")
     for kind, wrap in (("Cohorts", Cohort.from_frame), ("DataFrames", lambda table: table)):
         firsts = []
         for repeat in range(3):
@@ -71,8 +76,8 @@ def beside_peer() -> None:
         change = median(seconds(whole(*inputs, fewer)) for fewer in (-2, -1, 1, 2, 3))
         fresh = [wrap(unseen(values, kind)) for values in (source, target)]
         print(
-            f"{kind}: first {first:.2f} s ({peer.seconds / first:.1f}x), "
-            f"change of counts {change:.3f} s ({peer.seconds / change:.0f}x), "
+            f"{kind}: first {first:.2f} s ({theirs / first:.1f}x), "
+            f"change of counts {change:.3f} s ({theirs / change:.0f}x), "
             f"{peak_gigabytes(whole(*fresh)):.2f} GB beyond the inputs"
         )
     ours = align(*inputs, N_FACTORS, N_VECTORS)
@@ -101,5 +106,5 @@ def ten_times_the_tumours() -> None:
 
 if __name__ == "__main__":
     parts = {"peer": beside_peer, "large": ten_times_the_tumours}
-    for name in sys.argv[1:] or parts:
+    for name in [name for name in parts if name in sys.argv] or parts:
         parts[name]()

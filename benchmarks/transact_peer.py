@@ -34,7 +34,9 @@ def time_transact(
     python = _peer_python()
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "cohorts.npz"), source=source, target=target)
-        subprocess.run([python, __file__, folder, str(n_factors), str(n_vectors)], check=True)
+        subprocess.run(
+            [python, "-Wignore", __file__, folder, str(n_factors), str(n_vectors)], check=True
+        )
         return PeerRun(**json.loads(Path(folder, "run.json").read_text()))
 
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.widgets.alignment_controls import alignment_controls
 from pages.widgets.display import explained, page_header, plain, show_chart
+from pages.widgets.progress import progress_bar
 from pages.widgets.source_comparison import source_comparison
 from pages.widgets.state import current_cohorts, current_study, update_study
 from precise_core.figures import alignment as figures
@@ -16,11 +17,8 @@ with settings:
     alignment_controls()
 
 with finding:
-    bar = st.empty()
-    try:
-        diagnosis = diagnose(source, target, current_study(), bar.progress)
-    finally:
-        bar.empty()
+    with progress_bar() as progress:
+        diagnosis = diagnose(source, target, current_study(), progress)
     alignment, suggested = diagnosis.alignment, diagnosis.suggested
     show_chart(figures.similarity_chart(diagnosis))
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.widgets.alignment_controls import alignment_controls
 from pages.widgets.display import page_header, plain, show_chart
+from pages.widgets.progress import progress_bar
 from pages.widgets.state import current_cohorts, current_study
 from precise_core.alignment.align import Alignment, align_cohorts
 from precise_core.alignment.interpolation import TAU_GRID
@@ -46,8 +47,8 @@ with settings:
     alignment_controls()
 
 with finding:
-    with st.spinner("Finding each cohort's factors", show_time=True):
-        alignment = align_cohorts(source, target, current_study())
+    with progress_bar() as progress:
+        alignment = align_cohorts(source, target, current_study(), progress)
     walk_the_path(source, target, alignment)
     show_chart(figures.consensus_chart(alignment))
     if alignment.notes:

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from pages.widgets.state import bound, current_cohorts, current_study, showing, update_study
-from precise_core.alignment.counts import requested_counts, scales_genes
-from precise_core.alignment.pair import FACTOR_STOCK
+from precise_core.alignment.counts import factor_stock, requested_counts, scales_genes
 from precise_core.study import AlignmentOptions
 
 KERNELS = {
@@ -43,8 +42,9 @@ def alignment_controls(options: AlignmentOptions | None = None) -> None:
 
 def _count_sliders(options: AlignmentOptions) -> None:
     asked = requested_counts(options)
+    most = max(factor_stock(options.kernel), *asked)
     source_room, target_room = (
-        max(min(cohort.n_samples - 1, max(FACTOR_STOCK, *asked)), 2) for cohort in current_cohorts()
+        max(min(cohort.n_samples - 1, most), 2) for cohort in current_cohorts()
     )
     used = asked.within(source_room, target_room)
 

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Condition
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 from cachetools.func import lru_cache
 
 from precise_core.alignment.centred import Centred
@@ -18,6 +20,7 @@ from precise_core.alignment.projector import Projector
 from precise_core.alignment.vectors import PrincipalVectors, Side
 from precise_core.cohorts.cohort import Cohort
 from precise_core.errors import PreciseError
+from precise_core.progress import Progress, silent
 from precise_core.study import AlignmentOptions
 
 
@@ -132,9 +135,20 @@ class Alignment:
         )
 
 
-def align_cohorts(source: Cohort, target: Cohort, options: AlignmentOptions) -> Alignment:
+@cached(
+    LRUCache(maxsize=6),
+    key=lambda source, target, options, progress=silent: (
+        source,
+        target,
+        options.part(AlignmentOptions),
+    ),
+    condition=Condition(),
+)
+def align_cohorts(
+    source: Cohort, target: Cohort, options: AlignmentOptions, progress: Progress = silent
+) -> Alignment:
     """Align two cohorts, reusing every stage that an earlier call has in common with this one."""
-    return _aligned(source, target, options.part(AlignmentOptions))
+    return align_pair(*cohort_pair(source, target, scales_genes(options)), options, None, progress)
 
 
 def align_arrays(
@@ -155,7 +169,11 @@ def cohort_pair(source: Cohort, target: Cohort, scaled: bool) -> tuple[pd.Index,
 
 
 def align_pair(
-    genes: pd.Index, pair: CohortPair, options: AlignmentOptions, transformer: Any = None
+    genes: pd.Index,
+    pair: CohortPair,
+    options: AlignmentOptions,
+    transformer: Any = None,
+    progress: Progress = silent,
 ) -> Alignment:
     """A linear scikit-learn `transformer` replaces the options' factorisation and factor counts."""
     if options.kernel != "linear" and (options.factorisation == "nmf" or transformer is not None):
@@ -165,14 +183,14 @@ def align_pair(
         )
     asked = requested_counts(options)
     if transformer is None:
-        stock = pair.components(pair.kernel(options.kernel, options.gamma), max(asked[:2]))
+        stock = pair.components(options, max(asked[:2]), progress)
     else:
         stock = pair.transformer_factors(transformer)
         n_source, n_target = stock.factors.cosines.shape
         asked = Counts(n_source, n_target, asked.vectors)
     counts = asked.within(*stock.factors.cosines.shape)
     if options.factorisation == "nmf":
-        stock = pair.nonnegative_factors(*counts[:2], options.seed)
+        stock = pair.nonnegative_factors(counts[:2], options.seed, progress=progress)
         counts = counts.within(*stock.factors.cosines.shape)
     selection = (
         _select(stock.factors.source_on_source, counts.source_factors, options),
@@ -181,11 +199,6 @@ def align_pair(
     factors = stock.factors.rotated(*selection)
     vectors = PrincipalVectors.of(factors, counts.vectors)
     return Alignment(genes, pair, stock, selection, factors, vectors, _notes(pair, asked, counts))
-
-
-@lru_cache(maxsize=6)
-def _aligned(source: Cohort, target: Cohort, options: AlignmentOptions) -> Alignment:
-    return align_pair(*cohort_pair(source, target, scales_genes(options)), options)
 
 
 def _select(scores: np.ndarray, count: int, options: AlignmentOptions) -> np.ndarray:

@@ -1,5 +1,7 @@
 """One cohort's principal components as weights on genes, by the solver that suits its size."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import eigh
 
@@ -13,14 +15,15 @@ SINGLE_RANGE = 1e4
 """The widest ratio of the components' variances that single precision resolves well."""
 
 
-def leading_directions(cohort: Centred, count: int) -> np.ndarray:
+def leading_directions(cohort: Centred, count: int, report: Callable[[float], None]) -> np.ndarray:
     """Genes x directions that span the top `count` components, or all there are.
 
     The search runs in single precision, at twice the speed, where that is safe. `refinement`
-    then finds the components within this span in double precision.
+    then finds the components within this span in double precision. `report` takes the share done.
     """
+    report(0)
     if cohort.n_samples > MAX_GRAM_SAMPLES:
-        return krylov_directions(cohort.in_own_order(np.float32), count)
+        return krylov_directions(cohort.in_own_order(np.float32), count, report)
     if cohort.n_samples > MAX_DOUBLE_SAMPLES:
         matrix = cohort.in_own_order(np.float32)
         coefficients = leading_coefficients((matrix @ matrix.T).astype(np.float64), count)
@@ -39,7 +42,7 @@ def refinement(directions: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 def principal_components(cohort: Centred, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Genes x components, and the samples' scores on them."""
-    directions = leading_directions(cohort, count)
+    directions = leading_directions(cohort, count, lambda done: None)
     scores = cohort.project(directions)
     blends = refinement(directions, scores)
     return directions @ blends, scores @ blends

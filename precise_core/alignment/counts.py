@@ -39,6 +39,11 @@ def requested_counts(options: AlignmentOptions) -> Counts:
     )
 
 
+def factor_stock(kernel: str) -> int:
+    """Components are found this many at a time, so that a change of counts finds them ready."""
+    return 100 if kernel == "linear" else 200
+
+
 def scales_genes(options: AlignmentOptions) -> bool:
     """PRECISE leaves the genes' variances alone and TRANSACT evens them, unless told otherwise."""
     return options.kernel != "linear" if options.scale_genes is None else options.scale_genes

@@ -21,7 +21,10 @@ def independent_rotation(scores: np.ndarray, seed: int) -> np.ndarray:
     from sklearn.decomposition import FastICA
 
     ica = FastICA(whiten=False, max_iter=ICA_SWEEPS, random_state=seed)
-    rotation = _fitted(ica, scores / scores.std(axis=0)).components_.T
+    # Among near-Gaussian components the iteration is chaotic, so it must see the very same
+    # numbers whatever the order of the samples.
+    white = (scores / scores.std(axis=0)).round(3)
+    rotation = _fitted(ica, white[np.lexsort(white.T)]).components_.T
     rotated = scores @ rotation
     return (rotation * skew_signs(rotated))[:, np.argsort(-rotated.var(axis=0))]
 

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from precise_core.alignment.gram import Grams
+from precise_core.errors import PreciseError
 
 MAX_KERNEL_SAMPLES = 8000
 PUBLISHED_WIDTH = 5e-4 * 1800
 """TRANSACT's gamma times the total variance of its standardised panel of genes."""
 SAME_SAMPLE = 1e-12
+MAX_SHARPNESS = 100
+"""Times the published gamma. Beyond it a sample resembles only itself, to every digit."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,18 @@ class Kernel:
     @classmethod
     def suited_to(cls, grams: Grams, name: str, gamma: float | None = None) -> "Kernel":
         """With the published gamma unless one is given, rescaled to the target's total variance."""
-        if gamma is None:
-            variance = float(grams.target.diagonal().mean()) or 1.0
-            gamma = PUBLISHED_WIDTH / (variance**0.5 if name == "laplacian" else variance)
-        return cls(name, gamma)
+        variance = float(grams.target.diagonal().mean())
+        published = PUBLISHED_WIDTH / (variance**0.5 if name == "laplacian" else variance)
+        kernel = cls(name, gamma or published)
+        if name != "cosine" and kernel.gamma > MAX_SHARPNESS * published:
+            raise kernel.unsuited()
+        return kernel
+
+    def unsuited(self) -> PreciseError:
+        return PreciseError(
+            f"With gamma = {self.gamma:g} the {self.name} kernel finds all samples equally alike. "
+            "Leave gamma unset, to have it suit the genes."
+        )
 
     def __call__(self, products: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """From inner products and the squared norms of the rows' and the columns' samples."""

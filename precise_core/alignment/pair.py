@@ -1,5 +1,6 @@
 """Two cohorts on their shared genes, with the costly stages of their alignment kept."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Condition
@@ -9,17 +10,17 @@ import numpy as np
 from cachetools import LRUCache, cachedmethod
 
 from precise_core.alignment.centred import Centred
-from precise_core.alignment.components import MAX_GRAM_SAMPLES as MAX_GRAM_SAMPLES
 from precise_core.alignment.components import leading_directions, refinement
+from precise_core.alignment.counts import factor_stock
 from precise_core.alignment.factorisations import nmf_loadings, transformer_loadings
 from precise_core.alignment.factors import Factors
 from precise_core.alignment.gram import Grams, leading_coefficients, linear_grams
 from precise_core.alignment.kernels import MAX_KERNEL_SAMPLES, Kernel
 from precise_core.errors import PreciseError
+from precise_core.progress import Progress
+from precise_core.study import AlignmentOptions
 
 MIN_SAMPLES = 3
-FACTOR_STOCK = 100
-"""Components are found this many at a time, so that most changes of count find them ready."""
 
 Both = tuple[np.ndarray, np.ndarray]
 
@@ -32,6 +33,15 @@ class Stock:
     kernel: Kernel
     weights: Both
     """For each cohort, genes x factors; under a kernel, its own samples x factors."""
+
+
+def _kept(method: Callable[..., Stock]) -> Callable[..., Stock]:
+    """Computed once for its positional arguments, however many visitors ask at the same time."""
+    return cachedmethod(
+        lambda pair: pair.stocks,
+        key=lambda pair, *arguments, progress: (method.__name__, *arguments),
+        condition=lambda pair: pair.turn,
+    )(method)
 
 
 class CohortPair:
@@ -51,8 +61,8 @@ class CohortPair:
                 )
             cohort.require_variation(name)
         self.source, self.target, self.names = source, target, names
-        self._stocks: LRUCache[Any, Stock] = LRUCache(maxsize=3)
-        self._turn = Condition()
+        self.stocks: LRUCache[Any, Stock] = LRUCache(maxsize=3)
+        self.turn = Condition()
 
     @cached_property
     def grams(self) -> Grams:
@@ -71,18 +81,20 @@ class CohortPair:
             )
         return Kernel.suited_to(self.grams, name, gamma)
 
-    def components(self, kernel: Kernel, count: int) -> Stock:
+    def components(self, options: AlignmentOptions, count: int, progress: Progress) -> Stock:
         """At least `count` principal components of each cohort, or as many as it has."""
-        step = FACTOR_STOCK if kernel.name == "linear" else 2 * FACTOR_STOCK
-        return self._components(kernel, -(-count // step) * step)
+        step = factor_stock(options.kernel)
+        count = -(-count // step) * step
+        if options.kernel == "linear":
+            return self._linear_components(count, progress=progress)
+        return self._kernel_components(options.kernel, options.gamma, count, progress=progress)
 
-    @cachedmethod(
-        lambda self: self._stocks, condition=lambda self: self._turn, key=lambda _, *key: key
-    )
-    def nonnegative_factors(self, n_source: int, n_target: int, seed: int) -> Stock:
-        return self._from_loadings(
-            nmf_loadings(self.source, n_source, seed), nmf_loadings(self.target, n_target, seed)
-        )
+    @_kept
+    def nonnegative_factors(self, counts: tuple[int, int], seed: int, progress: Progress) -> Stock:
+        progress(0.1, "Fitting the source's non-negative factors")
+        source = nmf_loadings(self.source, counts[0], seed)
+        progress(0.5, "Fitting the target's non-negative factors")
+        return self._from_loadings(source, nmf_loadings(self.target, counts[1], seed))
 
     def transformer_factors(self, transformer: Any) -> Stock:
         return self._from_loadings(
@@ -90,26 +102,33 @@ class CohortPair:
             transformer_loadings(self.target, transformer),
         )
 
-    @cachedmethod(
-        lambda self: self._stocks, condition=lambda self: self._turn, key=lambda _, *key: key
-    )
-    def _components(self, kernel: Kernel, count: int) -> Stock:
-        if kernel.name == "linear":
-            return self._linear_components(count)
+    @_kept
+    def _kernel_components(
+        self, name: str, gamma: float | None, count: int, progress: Progress
+    ) -> Stock:
+        progress(0, "Comparing every sample with every other")
+        kernel = self.kernel(name, gamma)
         grams = kernel.of_grams(self.grams)
+        progress(0.6, "Finding each cohort's factors")
         source = leading_coefficients(grams.source, count)
         target = leading_coefficients(grams.target, count)
         if not (source.size and target.size):
-            raise PreciseError(
-                f"With gamma = {kernel.gamma:g} the kernel cannot tell the samples apart. "
-                "Leave gamma unset, to have it suit the number of genes."
-            )
+            raise kernel.unsuited()
         return Stock(Factors.from_grams(grams, source, target), kernel, (source, target))
 
-    def _linear_components(self, count: int) -> Stock:
+    @_kept
+    def _linear_components(self, count: int, progress: Progress) -> Stock:
         """Through the genes, which spares the products between the cohorts: half of `grams`."""
-        source = leading_directions(self.source, count)
-        target = leading_directions(self.target, count)
+        split = 0.75 * self.source.n_samples / (self.source.n_samples + self.target.n_samples)
+        source = leading_directions(
+            self.source, count, lambda done: progress(done * split, "Finding the source's factors")
+        )
+        target = leading_directions(
+            self.target,
+            count,
+            lambda done: progress(split + done * (0.75 - split), "Finding the target's factors"),
+        )
+        progress(0.75, "Scoring every sample")
         rough = Factors.from_loadings(self.source, self.target, (source, target))
         of_source = refinement(source, rough.source_on_source)
         of_target = refinement(target, rough.target_on_target)

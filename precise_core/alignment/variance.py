@@ -7,11 +7,12 @@ from cachetools.func import lru_cache
 from precise_core.alignment.align import Alignment
 from precise_core.alignment.gram import double_centre
 from precise_core.alignment.kernels import Kernel
-from precise_core.alignment.pair import FACTOR_STOCK, CohortPair
+from precise_core.alignment.pair import CohortPair
 
 BAND = (0.01, 0.99)
 N_RESAMPLES = 200
 PLATEAU_HEIGHT = 2.0
+PLATEAU_SPAN = 100
 
 
 def variance_explained(alignment: Alignment, patients: pd.Series, seed: int = 0) -> pd.DataFrame:
@@ -43,9 +44,9 @@ def variance_explained(alignment: Alignment, patients: pd.Series, seed: int = 0)
 def plateau(scores: np.ndarray) -> int:
     """How many principal components stand above the level of the long tail behind them.
 
-    That level is the lower quartile of the variances of the first `FACTOR_STOCK` components.
+    That level is the lower quartile of the variances of the first `PLATEAU_SPAN` components.
     """
-    variances = scores[:, :FACTOR_STOCK].var(axis=0)
+    variances = scores[:, :PLATEAU_SPAN].var(axis=0)
     return max(int((variances > PLATEAU_HEIGHT * np.quantile(variances, 0.25)).sum()), 1)
 
 

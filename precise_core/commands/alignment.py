@@ -80,8 +80,7 @@ def align(
         if suggested:
             options = options.change(**_suggestion(diagnose(models, tumours, options, progress)))
         diagnosis = diagnose(models, tumours, options, progress) if nulls or suggested else None
-        progress(0.1, "Aligning")
-        alignment = align_cohorts(models, tumours, options)
+        alignment = align_cohorts(models, tumours, options, progress)
     table = alignment.table
     if diagnosis:
         table = table.merge(diagnosis.table.drop(columns=["similarity", "kept"]))

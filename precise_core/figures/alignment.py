@@ -97,7 +97,7 @@ def vector_heatmap(alignment: Alignment) -> Chart:
         "vector",
         np.abs(alignment.vectors.pairs.cosines),
         f"After: vectors match one to one, at up to {alignment.similarities[0]:.2f}",
-        "Vectors are blends of the factors, turned so that each resembles only its partner.",
+        "Each vector is a blend of factors that resembles only its partner. The scales differ.",
     )
 
 
@@ -148,7 +148,7 @@ def before_chart(source: Cohort, target: Cohort) -> Chart:
     table = samples_before(source, target)
     return Chart(
         "samples-before",
-        f"Before: the cohort explains {_cohort_share(table):.0%} of the spread",
+        f"Before: {_cohort_share(table):.0%} of this spread lies between the cohorts",
         _sample_figure(table, source, target, "Pooled component"),
         "The two main directions of both cohorts pooled." + _drawn(table, source, target),
         table,
@@ -168,13 +168,13 @@ def after_chart(source: Cohort, target: Cohort, alignment: Alignment) -> Chart:
 
 def _heatmap(noun: str, cosines: np.ndarray, title: str, how_to_read: str) -> Chart:
     rows, columns = (np.arange(n) + 1 for n in cosines.shape)
-    figure = new_figure(f"Target {noun}", f"Source {noun}", 380)
+    figure = new_figure(f"Target {noun}", f"Source {noun}", 340)
+    figure.update_layout(margin_t=16)
     figure.add_heatmap(
         z=cosines.astype(np.float32),
         x=columns,
         y=rows,
         zmin=0,
-        zmax=1,
         colorscale=SEQUENTIAL,
         colorbar={"title": {"text": "Absolute cosine", "side": "right"}, "thickness": 10},
         hovertemplate=f"Source {noun} %{{y}}, target {noun} %{{x}}: %{{z:.2f}}<extra></extra>",

@@ -75,8 +75,8 @@ def _finding(result: Resemblance) -> str:
     if not others:
         return f"{best.source} has a mean similarity of {best.mean_similarity:.2f}"
     if best.low <= others[0].high:
-        return f"{best.source} is closest, but not clearly ahead of {others[0].source}"
-    return f"{best.source} is most like {result.target.name}"
+        return f"Closest: {best.source}, but not clearly ahead of {others[0].source}"
+    return f"Most like {result.target.name}: {best.source}"
 
 
 def _colour(position: int) -> str:

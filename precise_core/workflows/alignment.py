@@ -63,8 +63,8 @@ class Diagnosis:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row a possible pair: vector, similarity, kept, chance, above_chance, and each null's median
-        with the band (`_low`, `_high`) that holds 98% of its draws."""
+        """A row a possible pair: vector, similarity, kept, chance, above_chance, and each null's
+        median with the band (`_low`, `_high`) that holds 98% of its draws."""
         similarities = self.all_similarities
         table = pd.DataFrame({"vector": np.arange(len(similarities)) + 1})
         table["similarity"] = similarities
@@ -147,9 +147,8 @@ def diagnose_alignment(
 def diagnose(
     source: Cohort, target: Cohort, options: AlignmentOptions, progress: Progress = silent
 ) -> Diagnosis:
-    progress(0.05, "Finding each cohort's factors")
-    align_cohorts(source, target, options)
-    progress(0.7, "Comparing with chance")
+    align_cohorts(source, target, options, lambda done, words: progress(0.85 * done, words))
+    progress(0.85, "Comparing with chance")
     return _diagnosis(source, target, options.part(AlignmentOptions))
 
 
