@@ -1,8 +1,6 @@
 """A fitted pipeline as plain arrays, which scores later samples one at a time."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import get_args
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,8 +11,6 @@ from precise_core.pipelines.row_maps import RowMap
 from precise_core.pipelines.steps import BUILT_IN, STAGES, resolve
 from precise_core.pipelines.workbench import Workbench
 from precise_core.study import Pipeline
-
-_KINDS = {kind.__name__: kind for kind in get_args(RowMap)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +25,6 @@ class FrozenSteps:
         for row_map in self.maps:
             rows = row_map(rows)
         return rows
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        kinds = np.array([type(row_map).__name__ for row_map in self.maps])
-        return {"kinds": kinds} | {
-            f"{number}.{name}": array
-            for number, row_map in enumerate(self.maps)
-            for name, array in vars(row_map).items()
-        }
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "FrozenSteps":
-        return cls(
-            tuple(
-                kind(*(arrays[f"{number}.{field.name}"] for field in fields(kind)))
-                for number, kind in enumerate(_KINDS[name] for name in arrays["kinds"])
-            )
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from precise_core.errors import PreciseError
 from precise_core.evidence.roc import auc
-from precise_core.pipelines.frozen_pipeline import FrozenSteps, freeze_pipeline, why_not_frozen
+from precise_core.pipelines.frozen_pipeline import freeze_pipeline, why_not_frozen
 from precise_core.pipelines.models.design import Design
 from precise_core.pipelines.models.registry import MODELS, ForestSize, register_model
 from precise_core.pipelines.pipeline import predict_pipeline
@@ -134,15 +134,12 @@ def test_precise_joins_as_a_preprocessor(oracle, problem):
     assert auc(scores, oracle("in_labels")["responder"]) > 0.8
 
 
-def test_frozen_pipelines_score_one_sample_as_in_the_cohort(problem, tmp_path):
+def test_frozen_pipelines_score_one_sample_as_in_the_cohort(problem):
     grid = ScanGrid(response=("none",), genes=("variance",), model=("linear", "ridge"))
     for pipeline in pipelines_of(grid.change(with_precise=True)):
         frozen = freeze_pipeline(problem, pipeline)
-        np.savez(tmp_path / "steps.npz", allow_pickle=False, **frozen.steps.to_arrays())
-        with np.load(tmp_path / "steps.npz") as arrays:
-            reopened = replace(frozen, steps=FrozenSteps.from_arrays(arrays))
         expected = predict_pipeline(problem, pipeline)[7:8]
-        assert_allclose(reopened.score(problem.target[7:8]), expected, atol=1e-6, rtol=0)
+        assert_allclose(frozen.score(problem.target[7:8]), expected, atol=1e-6, rtol=0)
 
 
 def test_pipelines_that_cannot_be_frozen_say_why(problem):
