@@ -18,7 +18,8 @@ from precise_core.figures.robustness import chance_charts, drug_charts, winner_c
 from precise_core.figures.scan import best_against_chance
 from precise_core.scan import checkpoints
 from precise_core.scan.controls.chance import GUESSES
-from precise_core.scan.controls.winner import RESAMPLES, weighted_aucs
+from precise_core.scan.controls.weighted_aucs import weighted_aucs
+from precise_core.scan.controls.winner import RESAMPLES
 from precise_core.workflows.prediction import predict_drug
 
 SOURCE, TARGET, DRUG = "gdsc", "gse6434", "Docetaxel"

@@ -42,7 +42,7 @@ all_vectors, single, predictor = st.tabs(
     ["All vectors", "One vector", "The drug's predictor"], key="biology_tab", on_change="rerun"
 )
 with st.expander("Enrichment settings", icon=":material/tune:"):
-    controls = enrichment_controls(source, target, in_models)
+    controls = enrichment_controls(target, in_models)
 if not predictor.open:
     alignment_controls()
 

@@ -8,9 +8,10 @@ from pages.widgets.display import download_table, explained, plain, show_chart, 
 from pages.widgets.method_controls import method_controls
 from pages.widgets.progress import progress_bar
 from pages.widgets.state import current_study, showing
-from precise_core.alignment.align import align_cohorts
+from precise_core.alignment.counts import requested_counts
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.showcase import showcase
+from precise_core.evidence.enrichment_weights import WeightTest
 from precise_core.figures.enrichment_genes import running_sum_chart, top_genes_chart
 from precise_core.figures.enrichment_weights import gene_weights_chart, weight_enrichment_chart
 from precise_core.figures.gene_set_labels import set_title
@@ -28,7 +29,7 @@ from precise_core.workflows.enrichment_weights import enrich_weights
 from precise_core.workflows.prediction import gene_weights, predict_drug
 
 SCORES = {False: "As they are (the paper)", True: "By rank (quick)"}
-WEIGHT_TESTS = {"overlap": "Heaviest genes", "prerank": "All genes, ranked"}
+WEIGHT_TESTS: dict[WeightTest, str] = {"overlap": "Heaviest genes", "prerank": "All genes, ranked"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Controls:
     n_sets: int
 
 
-def enrichment_controls(source: Cohort, target: Cohort, source_in_models: bool) -> Controls:
+def enrichment_controls(target: Cohort, source_in_models: bool) -> Controls:
     """Scores are taken by rank where the paper's way would keep the visitor waiting."""
     left, middle, right = st.columns(3, gap="medium")
     fdr = left.select_slider(
@@ -60,7 +61,7 @@ def enrichment_controls(source: Cohort, target: Cohort, source_in_models: bool) 
     )
     with_consensus = left.toggle("Consensus too", key="biology_consensus", persist_state="session")
     sides = SIDES if with_consensus else SIDES[:2]
-    n_vectors = align_cohorts(source, target, current_study()).counts.vectors
+    n_vectors = min(requested_counts(current_study()).vectors, target.n_samples)
     slow = not is_quick_on_raw_scores(target, n_vectors * len(sides), permutations)
     chosen = st.session_state.setdefault("biology_by_rank", {})
     by_rank = middle.radio(
@@ -113,7 +114,7 @@ def one_vector(result: Enrichment, fdr: float) -> None:
         (row.gene_set, row.collection): f"{set_title(row.gene_set)} ({row.nes:+.2f})"
         for row in rows.itertuples()
     }
-    gene_set, collection = third.selectbox("Gene set", list(labels), format_func=labels.get)
+    gene_set, collection = third.selectbox("Gene set", list(labels), format_func=labels.__getitem__)
     left, right = st.columns([3, 2])
     with left:
         show_chart(running_sum_chart(result, vector, side, gene_set, collection, fdr))
@@ -128,8 +129,8 @@ def one_vector(result: Enrichment, fdr: float) -> None:
             show_chart(top_genes_chart(result, vector, side, by))
     numbers = {
         "nes": st.column_config.NumberColumn("Normalised score", format="%.2f"),
-        "fdr": st.column_config.NumberColumn("FDR", format="%.3f"),
-        "p": st.column_config.NumberColumn("p", format="%.3f"),
+        "fdr": st.column_config.NumberColumn("FDR", format="%.2g"),
+        "p": st.column_config.NumberColumn("p", format="%.2g"),
     }
     names = {"gene_set": "Gene set", "size": "Genes", "collection": "Collection"}
     shown = rows[["gene_set", *numbers, "size", "collection"]]
@@ -151,12 +152,14 @@ def predictor_genes(
         "comes nearest to its scores."
     )
     st.caption(plain(prediction.description + ("" if weights.attrs["exact"] else approximate)))
-    left, right = st.columns([2, 3])
+    left, right = st.columns([4, 5])
     with left:
         show_chart(gene_weights_chart(weights, prediction.drug))
     with right, explained():
         card = st.container()
-        test = st.radio("Test", list(WEIGHT_TESTS), format_func=WEIGHT_TESTS.get, horizontal=True)
+        test = st.radio(
+            "Test", list(WEIGHT_TESTS), format_func=WEIGHT_TESTS.__getitem__, horizontal=True
+        )
         with card:
             with st.spinner("Testing the gene sets", show_time=True):
                 result = enrich_weights(source, target, recipe, options, collections, test)

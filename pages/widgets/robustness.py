@@ -10,14 +10,15 @@ from pages.widgets.method_controls import method_controls
 from pages.widgets.outcome_picker import record_attempt
 from pages.widgets.progress import progress_bar
 from pages.widgets.robustness_work import is_finished
-from pages.widgets.scan_grid import grid_controls
+from pages.widgets.scan_grid import PRESET_LABELS, grid_controls
 from pages.widgets.scan_run import follow_scan, study_grid
-from pages.widgets.state import current_cohorts, current_study, update_study
+from pages.widgets.state import bound, current_cohorts, current_study, update_study
 from precise_core.cohorts.outcome import Outcome
 from precise_core.figures import robustness as figures
 from precise_core.figures.scan import best_against_chance, describe_pipeline
 from precise_core.figures.theme import Chart
 from precise_core.pipelines.training import chosen_drug
+from precise_core.scan.grid import PRESETS, pipelines_of
 from precise_core.study import Setting
 from precise_core.workflows.attempts import was_given
 from precise_core.workflows.comparisons import is_ridge
@@ -34,7 +35,7 @@ def any_drug(outcome: Outcome) -> None:
     method_controls()
     with results:
         is_numeric = trial.endpoint.shape != "groups"
-        left, right = (st.container(), None) if is_numeric else st.columns([3, 2])
+        left, right = (st.container(), None) if is_numeric else st.columns(2)
         with left, explained():
             if not is_ridge(trial.setting):
                 is_finished(checks, "drugs", "Train every drug by this method")
@@ -47,9 +48,11 @@ def any_drug(outcome: Outcome) -> None:
     record_attempt(outcome=outcome)
     st.subheader("Whatever the pipeline", anchor=False)
     st.caption("As in the FORESEE paper: every drug under a random sample of the scan's pipelines.")
-    grid_controls()
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        count = _sample_size()
+        _grid_choice()
     with explained():
-        checks = _checks(outcome, pipelines=_sample_size())
+        checks = _checks(outcome, pipelines=count)
         label = f"Train every drug by {len(checks.sample):,} pipelines"
         is_finished(checks, "random-pipelines", label, unasked=False)
         _show(figures.random_pipeline_charts(checks, wait=False))
@@ -114,11 +117,9 @@ def without_an_outcome() -> None:
     st.info("These checks hold predictions against an outcome. Choose one above, or open a trial.")
     with st.container(horizontal=True):
         for name, drug in library_trials(source).items():
-            st.button(
-                plain(f"{name}: {drug}"),
-                on_click=update_study,
-                kwargs={"target": name, "drug": drug},
-            )
+            if st.button(plain(f"{name}: {drug}")):
+                update_study(target=name, drug=drug)
+                st.rerun()
 
 
 def _checks(outcome: Outcome, **options: object) -> Robustness:
@@ -164,6 +165,20 @@ def _sample_size() -> int:
         key="robustness_sample",
         persist_state="session",
         help="A seeded sample of the scan. A larger one reuses the work of a smaller.",
+    )
+
+
+def _grid_choice() -> None:
+    grid = study_grid()
+    labels = {grid: "The chosen steps"} | {
+        PRESETS[name]: text for name, text in PRESET_LABELS.items()
+    }
+    st.selectbox(
+        "Drawn from",
+        list(labels),
+        format_func=lambda option: f"{labels[option]} ({len(pipelines_of(option)):,})",
+        width=240,
+        **bound("scan", grid),
     )
 
 

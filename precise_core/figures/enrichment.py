@@ -133,6 +133,7 @@ def agreement_chart(result: Enrichment) -> Chart:
             hovertemplate="Pair %{x}: correlation %{y:.2f}",
         )
     figure.update_yaxes(range=[min(table["spearman"].fillna(0).min(), 0) - 0.05, 1.05])
+    figure.update_xaxes(range=[0.5, result.n_vectors + 0.5], tickformat="d")
     agreeing = table.groupby("vector")["spearman"].mean() >= AGREEING
     title = (
         f"Both sides point to the same gene sets in {agreeing.sum()} of {len(agreeing)} pairs "

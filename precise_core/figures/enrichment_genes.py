@@ -17,7 +17,7 @@ from precise_core.figures.theme import (
 )
 from precise_core.workflows.enrichment import USUAL_FDR, Enrichment, Side
 
-RISING, FALLING = DIVERGING[-2][1], DIVERGING[1][1]
+RISING, FALLING = str(DIVERGING[-2][1]), str(DIVERGING[1][1])
 
 
 def running_sum_chart(

@@ -42,7 +42,8 @@ def weight_enrichment_chart(result: WeightEnrichment) -> Chart:
         values = -sign * np.log10(table["p"].clip(lower=1e-300))
         axis, method = "Signed −log10 p", "Overlap with the heaviest genes in each direction"
     strongest = table.assign(value=values).sort_values("value", key=np.abs, ascending=False)
-    top = strongest.head(SHOWN_SETS).sort_values("value", ignore_index=True)
+    top = strongest.drop_duplicates(["collection", "gene_set"]).head(SHOWN_SETS)
+    top = top.sort_values("value", ignore_index=True)
     colours = np.where(top["value"] > 0, RISING, FALLING)
     figure = new_figure(axis, height=380)
     figure.add_bar(

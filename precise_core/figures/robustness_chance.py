@@ -128,7 +128,7 @@ def winner_chart(worth: WinnersWorth) -> Chart:
     return Chart(
         "winners-worth",
         f"The winner's AUC of {worth.apparent:.2f} is worth {worth.held_out:.2f} in patients who "
-        "took no part in choosing it",
+        f"took no part in choosing it ({table['low'][1]:.2f} to {table['high'][1]:.2f})",
         figure,
         f"{len(worth.resamples):,} times, the best of {len(scores.scored):,} pipelines was chosen "
         f"on a bootstrap sample of the {scores.endpoint.n:,} patients and scored on the rest. Dots "

@@ -205,15 +205,16 @@ def enrich_vectors(
     progress: Progress = silent,
 ) -> Enrichment:
     """Each vector's result is cached by its scores, so interrupted work carries on."""
-    sides = [sides] if isinstance(sides, str) else list(dict.fromkeys(sides))
+    sides = list(dict.fromkeys(sides))
     if not sides or not set(sides) <= set(SIDES):
-        raise PreciseError(f"Choose sides among {', '.join(SIDES)}.")
+        raise PreciseError(f"Choose sides from the list {', '.join(SIDES)}.")
     choice = GeneSetChoice.of(gene_sets)
     alignment = align_cohorts(source, target, alignment_options)
     cohorts = {side: source if _in_models(side, options) else target for side in sides}
     seed = alignment_options.seed
     tests = {side: _permutation_test(cohorts[side], choice, options, seed) for side in sides}
-    count, tables = len(alignment.similarities), []
+    count = len(alignment.similarities)
+    tables: list[pd.DataFrame] = []
     for side, test in tests.items():
         results = {}
         for vector, scores in enumerate(_scores(alignment, side, options).T, start=1):

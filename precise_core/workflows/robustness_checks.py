@@ -186,6 +186,8 @@ class Robustness:
         return self.trial.scores(self.options.grid)
 
     def _ranking(self, work: Work, wait: bool) -> DrugRanking | None:
+        if self.trial.endpoint.shape == "groups":
+            both_groups(self.trial.endpoint.responders)
         if wait:
             self.run(work)
         [control], trial = self.controls(work), self.trial

@@ -11,7 +11,8 @@ from precise_core.pipelines.pipeline import predict_pipeline
 from precise_core.scan.controls import gene_labels
 from precise_core.scan.controls.chance import guessed_aucs
 from precise_core.scan.controls.gene_labels import GeneLabelNull, label_permutations
-from precise_core.scan.controls.winner import replay_choice, weighted_aucs
+from precise_core.scan.controls.weighted_aucs import weighted_aucs
+from precise_core.scan.controls.winner import replay_choice
 from precise_core.scan.grid import pipelines_of
 
 

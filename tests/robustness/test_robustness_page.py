@@ -27,6 +27,8 @@ def test_it_opens_on_the_drugs_rank_and_starts_nothing(open_page):
     assert "Transferin ranks 1st of 14 drugs" in text(page)
     assert "The wrong genes rarely reach" in text(page)
     assert not Job.all()
+    page.selectbox("study_scan").select(ScanGrid()).run()
+    assert page.button("start-random-pipelines").label == "Train every drug by 100 pipelines"
 
 
 @pytest.mark.parametrize(

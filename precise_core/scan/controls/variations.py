@@ -43,11 +43,11 @@ class Variations(Control):
         """By finished variation, pipelines x its target rows of sensitivity."""
         matrix, pending = self.read()
         blocks = matrix.reshape(len(self.sizes), len(self.pipelines), -1)
-        unfinished = pending.reshape(len(self.sizes), -1).any(axis=1)
+        missing = pending.reshape(len(self.sizes), -1)
         return {
             name: blocks[number, :, :size]
             for number, (name, size) in enumerate(self.sizes.items())
-            if not unfinished[number]
+            if not missing[number].any()
         }
 
     def _seconds(self, rows: np.ndarray) -> float:
