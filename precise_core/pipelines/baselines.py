@@ -28,9 +28,13 @@ class GeneSpace:
     lines: np.ndarray
     target_map: Affine
 
-    def as_fit(self, target: Cohort, weights: np.ndarray, intercepts: np.ndarray) -> Fit:
+    def scorer(self, weights: np.ndarray, intercepts: np.ndarray) -> Scorer:
+        """From weights on `lines` to weights on the target's own expression."""
         scale, shift = self.target_map.scale, self.target_map.shift
-        scorer = Scorer(self.genes, scale[:, None] * weights, intercepts + shift @ weights)
+        return Scorer(self.genes, scale[:, None] * weights, intercepts + shift @ weights)
+
+    def as_fit(self, target: Cohort, weights: np.ndarray, intercepts: np.ndarray) -> Fit:
+        scorer = self.scorer(weights, intercepts)
         return Fit(
             scorer.score_cohort(target),
             self.genes,
@@ -49,7 +53,7 @@ def fit_baseline(
     return space.as_fit(target, fitted.weights, fitted.intercepts)
 
 
-def z_scored(source: Cohort, target: Cohort) -> GeneSpace:
+def z_scored(source: Cohort, target: Cohort, genes: pd.Index) -> GeneSpace:
     """Genes that do not vary within the target are left out of the fit."""
     if target.n_samples < MIN_TARGET_SAMPLES:
         raise PreciseError(
@@ -57,7 +61,6 @@ def z_scored(source: Cohort, target: Cohort) -> GeneSpace:
             f"the {MIN_TARGET_SAMPLES} samples needed. Train on a larger cohort from the same "
             "platform ('precise train'), then score these samples ('precise score')."
         )
-    genes = shared_genes(source, target)
     centre, spread = gene_moments(target, genes)
     line_centre, line_spread = gene_moments(source, genes)
     lines = gene_matrix(source, genes)
@@ -66,21 +69,22 @@ def z_scored(source: Cohort, target: Cohort) -> GeneSpace:
     return GeneSpace(genes, lines, Affine(reciprocal(spread), -centre * reciprocal(spread)))
 
 
-def _raw(source: Cohort, target: Cohort) -> GeneSpace:
-    genes = shared_genes(source, target)
+def _raw(source: Cohort, target: Cohort, genes: pd.Index) -> GeneSpace:
     identity = Affine(np.ones(len(genes)), np.zeros(len(genes)))
     return GeneSpace(genes, gene_matrix(source, genes), identity)
 
 
-def _combat(source: Cohort, target: Cohort) -> GeneSpace:
-    genes = shared_genes(source, target)
+def _combat(source: Cohort, target: Cohort, genes: pd.Index) -> GeneSpace:
     lines = gene_matrix(source, genes)
     source_map, target_map = combat_maps(lines, target.expression[genes].to_numpy())
     return GeneSpace(genes, source_map(lines), target_map)
 
 
+GENE_SPACES = {"ridge": z_scored, "raw-ridge": _raw, "combat-ridge": _combat}
+
+
 @lru_cache(maxsize=3)
 def _prepared(source: Cohort, target: Cohort, method: str, adjust: bool) -> tuple[GeneSpace, Ridge]:
-    space = {"ridge": z_scored, "raw-ridge": _raw, "combat-ridge": _combat}[method](source, target)
+    space = GENE_SPACES[method](source, target, shared_genes(source, target))
     general = general_sensitivity(source) if adjust else None
     return space, Ridge(space.lines, None if general is None else general.to_numpy()[:, None])

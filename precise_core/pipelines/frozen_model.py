@@ -75,7 +75,7 @@ class FrozenModel:
             [self._table(reasons.index[accepted], scores, n) for n in range(scores.shape[1])],
             ignore_index=True,
         )
-        filled = f"{n_filled:,} of the model's {rows.shape[1]:,} genes are missing, and count as average."
+        filled = f"{n_filled:,} of the {rows.shape[1]:,} genes are missing, and count as average."
         result.attrs = {
             "descriptions": [drug.description for drug in self.card.drugs],
             "warnings": [*self.card.warnings, *([filled] if n_filled else []), *refusals],

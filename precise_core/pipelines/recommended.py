@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from cachetools.func import lru_cache
 
+from precise_core.alignment.genes import shared_genes
 from precise_core.cohorts.cohort import Cohort
 from precise_core.pipelines.baselines import GeneSpace, z_scored
 from precise_core.pipelines.fit import Fit, gene_moments
@@ -52,16 +53,31 @@ def fit_recommended(
         source, training, recipe, settings.general_share, settings.borrowing
     )
     progress(0.3, "Fitting the drugs")
-    weights = ridge.fit(responses, penalties=[settings.broad_penalty]).weights
-    by_gene, targets = space.lines.T, drug_targets(source)
     places = {gene.upper(): place for place, gene in enumerate(space.genes.tolist())}
-    for column, drug in enumerate(training.sensitivity.columns):
+    targets = drug_targets(source)
+    target_genes = [
+        [places[gene] for gene in targets[drug] if gene in places] for drug in training.sensitivity
+    ]
+    weights = blended_weights(space, ridge, responses, target_genes, settings)
+    return space.as_fit(target, weights, np.zeros(weights.shape[1]))
+
+
+def blended_weights(
+    space: GeneSpace,
+    ridge: Ridge,
+    responses: np.ndarray,
+    target_genes: list[list[int]],
+    settings: Settings = FROZEN,
+) -> np.ndarray:
+    """Genes x drugs: ridge on all genes, averaged with ridge on those that it weighs most."""
+    weights = ridge.fit(responses, penalties=[settings.broad_penalty]).weights
+    for column, own_targets in enumerate(target_genes):
         promise = np.abs(weights[:, column])
-        promise[[places[gene] for gene in targets[drug] if gene in places]] *= settings.target_boost
-        chosen, focused = _focused(by_gene, responses[:, column], promise, settings)
+        promise[own_targets] *= settings.target_boost
+        chosen, focused = _focused(space.lines.T, responses[:, column], promise, settings)
         weights[:, column] *= 1 - settings.focus_share
         weights[chosen, column] += settings.focus_share * focused
-    return space.as_fit(target, weights, np.zeros(weights.shape[1]))
+    return weights
 
 
 def _focused(
@@ -85,15 +101,22 @@ def _focused(
 
 @lru_cache(maxsize=3)
 def _prepared(source: Cohort, target: Cohort, power: float) -> tuple[GeneSpace, Ridge]:
-    """Pareto scaling within each cohort, which keeps a barely expressed gene's noise small."""
-    standard = z_scored(source, target)
-    of_lines, of_tumours = (_emphasis(c, standard.genes, power) for c in (source, target))
+    space = pareto_scaled(source, target, shared_genes(source, target), power)
+    return space, Ridge(space.lines)
+
+
+def pareto_scaled(
+    source: Cohort, target: Cohort, genes: pd.Index, power: float = FROZEN.spread_power
+) -> GeneSpace:
+    """Scaled within each cohort, but only so far that a barely expressed gene stays small."""
+    standard = z_scored(source, target, genes)
+    of_lines, of_tumours = (_emphasis(c, genes, power) for c in (source, target))
     if target.scale == "as-is":
         of_tumours = of_lines
     lines = np.asfortranarray(standard.lines * of_lines)
     to_standard = standard.target_map
     target_map = Affine(to_standard.scale * of_tumours, to_standard.shift * of_tumours)
-    return GeneSpace(standard.genes, lines, target_map), Ridge(lines)
+    return GeneSpace(genes, lines, target_map)
 
 
 def _emphasis(cohort: Cohort, genes: pd.Index, power: float) -> np.ndarray:

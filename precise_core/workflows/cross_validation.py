@@ -180,13 +180,13 @@ def validate_drugs(
         lambda done, text: progress(share + (1 - share) * done, text),
     )
     # Ridge has no prediction where a line is unmeasured, or its fold leaves nothing to train on.
-    by_line = (
+    measured, predicted, baseline = (
         pd.DataFrame(np.where(np.isnan(ridge), np.nan, values), columns=observed.columns)
         .groupby(source.patients.to_numpy())
         .mean()
         for values in (responses, aligned, ridge)
     )
-    return CrossValidation(recipe.method, *by_line, notes=notes)
+    return CrossValidation(recipe.method, measured, predicted, baseline, notes)
 
 
 def expected_seconds(

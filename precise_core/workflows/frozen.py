@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from precise_core.cohorts.cohort import Cohort
+from precise_core.cohorts.genes import current_symbols
 from precise_core.cohorts.scales import Scale
 from precise_core.errors import PreciseError, did_you_mean
-from precise_core.pipelines.fit import Fit
 from precise_core.pipelines.frozen_model import DrugCard, FrozenModel, ModelCard
 from precise_core.pipelines.frozen_pipeline import why_not_frozen
 from precise_core.pipelines.methods import fit_method
@@ -61,7 +61,7 @@ def train(
     if method == "pipeline" and (reason := why_not_frozen(recipe.pipeline)):
         raise PreciseError(f"This pipeline cannot be frozen. {reason}")
     predictions = [predict_drug(lines, tumours, recipe.change(drug=name)) for name in drugs]
-    fit: Fit = predictions[0].fit
+    fit = predictions[0].fit
     if len(drugs) > 1:
         fit = fit_method(lines, tumours, training_set(lines, recipe, drugs), recipe)
     if fit.scorer is None:
@@ -115,18 +115,35 @@ def score(
     frozen = model if isinstance(model, FrozenModel) else load_model(model)
     if scale not in (None, *get_args(Scale)):
         raise PreciseError(f"There is no scale '{scale}'. {did_you_mean(scale, get_args(Scale))}")
+    scale = scale or frozen.reference.scale
     if isinstance(expression, Cohort):
         # Its values have been brought to the log scale already.
-        return frozen.score(expression.expression, "log2", skip_refused)
-    scale = scale or frozen.reference.scale
-    if isinstance(expression, pd.Series):
-        expression = expression.to_frame("sample" if expression.name is None else expression.name).T
-    if isinstance(expression, pd.DataFrame):
-        return frozen.score(_checked(expression), scale, skip_refused)
-    from precise_core.formats.importer import read_expression
+        table, scale = expression.expression, "log2"
+    elif isinstance(expression, pd.Series):
+        table = _checked(expression.to_frame(expression.name or "sample").T)
+    elif isinstance(expression, pd.DataFrame):
+        table = _checked(expression)
+    else:
+        from precise_core.formats.importer import read_expression
 
-    table = read_expression(expression, scale, probes, answers).table
-    return frozen.score(table, scale, skip_refused)
+        table = read_expression(expression, scale, probes, answers).table
+    return frozen.score(_named_as_in(frozen.reference, table), scale, skip_refused)
+
+
+def _named_as_in(reference: Reference, table: pd.DataFrame) -> pd.DataFrame:
+    """A gene that has been renamed since the model was trained is still that gene."""
+    known = reference.genes.union(reference.count_genes)
+    missing, unknown = known.difference(table.columns), table.columns.difference(known)
+    if missing.empty or unknown.empty:
+        return table
+    wanted, offered = (
+        pd.Series(current_symbols(names.astype(str)).to_numpy(), names)
+        .dropna()
+        .drop_duplicates(keep=False)
+        for names in (missing, unknown)
+    )
+    renamed = offered.map(pd.Series(wanted.index, wanted.to_numpy())).dropna()
+    return table.rename(columns=renamed.to_dict())
 
 
 def _checked(table: pd.DataFrame) -> pd.DataFrame:

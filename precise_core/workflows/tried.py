@@ -10,12 +10,12 @@ from cachetools import LRUCache, cached
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.outcome import Outcome
 from precise_core.errors import PreciseError
-from precise_core.evidence.endpoints import endpoint_for
+from precise_core.evidence.endpoints import Endpoint, endpoint_for
 from precise_core.evidence.verdict import Tried
 from precise_core.pipelines.steps import STAGES
 from precise_core.progress import Progress
 from precise_core.scan.grid import pipelines_of
-from precise_core.study import Attempt, Pipeline, Recipe, Setting, Study
+from precise_core.study import Attempt, Recipe, Setting, Study
 from precise_core.workflows.attempts import attempt_of, was_given
 from precise_core.workflows.inputs import open_cohorts
 from precise_core.workflows.prediction import predict_drug
@@ -55,6 +55,7 @@ def family_of(
         if (attempt.setting.target, attempt.outcome.column) == (study.target, outcome.column)
     ]
     family = Family()
+    found: dict[tuple[str, str], tuple[Endpoint, list[pd.DataFrame], list[bool]]] = {}
     for done, attempt in enumerate(attempts):
         progress(done / len(attempts), "Recalling the settings tried")
         setting = attempt.setting
@@ -69,26 +70,31 @@ def family_of(
         except PreciseError:
             family.n_unscored += len(pipelines_of(attempt.scan)) if attempt.scan else 1
             continue
-        base, patients = _identity(setting)[0], endpoint.content_hash
-        keys = [(base, pipeline, patients) for pipeline in steps]
-        is_new = np.array([key not in seen for key in keys], dtype=bool)
+        base = _identity(setting)[0]
+        keys = [(base, pipeline, endpoint.content_hash) for pipeline in steps]
+        _, tables, is_new = found.setdefault(
+            (tumours.content_hash, endpoint.content_hash), (endpoint, [], [])
+        )
+        tables.append(by_sample)
+        is_new.extend(key not in seen for key in keys)
         seen.update(keys)
-        is_pending = by_sample.isna().any().to_numpy()
-        family.n_unscored += int((is_new & is_pending).sum())
-        if (is_new & ~is_pending).any():
-            scores = endpoint.scores(by_sample.loc[:, is_new & ~is_pending])
-            family.others.append(Tried(scores.to_numpy().T, endpoint))
+    for endpoint, tables, is_new in found.values():
+        rows = endpoint.scores(pd.concat(tables, axis=1, ignore_index=True)).to_numpy().T[is_new]
+        is_pending = np.isnan(rows).any(axis=1)
+        family.n_unscored += int(is_pending.sum())
+        if not is_pending.all():
+            family.others.append(Tried(rows[~is_pending], endpoint))
     return family
 
 
 @cached(
-    LRUCache(maxsize=512),
+    LRUCache(maxsize=2048),
     key=lambda source, target, recipe: (source.content_hash, target.content_hash, recipe),
     lock=Lock(),
 )
 def remembered_sensitivity(source: Cohort, target: Cohort, recipe: Recipe) -> pd.Series:
     """Only the scores are kept, so that a long list of attempts need not be fitted again."""
-    return predict_drug(source, target, recipe).sensitivity
+    return predict_drug(source, target, recipe).sensitivity.copy()
 
 
 def _predictions(
@@ -110,7 +116,7 @@ def _predictions(
 def _identity(setting: Setting) -> tuple[str, tuple[str, ...]]:
     """Split so that a scan's pipeline, opened on its own, is known for the same setting."""
     steps = tuple(getattr(setting.pipeline, stage) for stage in STAGES)
-    return setting.change(pipeline=Pipeline()).model_dump_json(), steps
+    return setting.model_dump_json(exclude={"pipeline"}), steps
 
 
 def _cohorts_named(setting: Setting) -> tuple[object, ...]:

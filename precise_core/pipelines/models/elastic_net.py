@@ -132,11 +132,13 @@ def _gradients(folds: Folds, residuals: np.ndarray) -> np.ndarray:
 def _working_sets(folds: Folds, capacity: int) -> WorkingSets:
     (n_fits, n_genes), dtype = folds.means.shape, folds.features.dtype
     return WorkingSets(
-        np.zeros(n_fits, np.int64),
-        np.zeros((n_fits, n_genes), np.bool_),
-        np.zeros((n_fits, n_genes), np.int64),
-        *np.zeros((3, n_fits, n_genes), dtype),
-        np.empty((n_fits, capacity, capacity), dtype),
+        sizes=np.zeros(n_fits, np.int64),
+        members=np.zeros((n_fits, n_genes), np.bool_),
+        genes=np.zeros((n_fits, n_genes), np.int64),
+        weights=np.zeros((n_fits, n_genes), dtype),
+        previous_weights=np.zeros((n_fits, n_genes), dtype),
+        covariances=np.zeros((n_fits, n_genes), dtype),
+        grams=np.empty((n_fits, capacity, capacity), dtype),
     )
 
 

@@ -2,7 +2,7 @@
 
 These are LLVM's generic vectors, so each processor runs them on the SIMD unit that it has.
 Numba's own vectoriser does not keep several sums and masks in registers through a loop.
-Numba's cache does not see changes to this file: delete `__pycache__` after one.
+Numba's cache does not see changes to this file or to splits.py: delete `__pycache__` after one.
 """
 
 import operator
@@ -188,7 +188,7 @@ def _define(symbol: Callable[..., Any], lanes: Lanes, instruction: str) -> None:
     def apply(builder: Any, left: Any, right: Any) -> Any:
         return getattr(builder, instruction)(left, _spread(builder, right))
 
-    @overload(symbol, jit_options={"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+    @overload(symbol)
     def choose(left, right):  # type: ignore[no-untyped-def]
         return (lambda left, right: apply(left, right)) if left == lanes else None
 

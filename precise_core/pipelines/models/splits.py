@@ -25,14 +25,14 @@ MAX_PAIRED_FEW_GENES = 20
 MAX_HOPEFUL = 100
 
 # The kernels allocate nothing, so they run without Numba's reference counting.
-inner = njit(
-    error_model="numpy",
-    _nrt=False,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    forceinline=True,
-    fastmath={"nnan", "nsz"},
-)
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_INLINED: dict[str, Any] = {
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "fastmath": {"nnan", "nsz"},
+}
+inner = njit(**OPTIONS, **_INLINED)
 index = np.uint64
 """Unsigned indices spare Numba its test for negative ones."""
 
@@ -95,7 +95,7 @@ def _perfect_key(search: Search, size: int, count: int, bits: int) -> int:
         left += search.tallies[i]
         total, n_left = np.float32(left >> bits), left & ((1 << bits) - 1)
         gain = max(gain, total * total / np.float32(n_left * (count - n_left)))
-    return np.float32(gain).view(np.int32)
+    return int(np.float32(gain).view(np.int32))
 
 
 @inner

@@ -12,7 +12,7 @@ from numba import njit
 
 from precise_core.pipelines.models import lanes
 from precise_core.pipelines.models.lanes import WIDTH
-from precise_core.pipelines.models.splits import Search, best_split, index, inner
+from precise_core.pipelines.models.splits import OPTIONS, Search, best_split, index, inner
 
 MAX_LEAF = 5
 """A node with this many rows or fewer, counting bootstrap repeats, is not split."""
@@ -60,16 +60,19 @@ def new_tree(response: np.ndarray, n_targets: int) -> Tree:
     n = len(response)
     return Tree(
         response,
-        np.argsort(response, kind="stable").astype(np.uint32),
-        np.zeros(n_targets),
-        np.zeros(2 * n, NODE),
-        np.zeros(n, np.int32),
-        *(np.zeros(size, np.uint32) for size in (n + 1, n_targets, max(n, n_targets), WIDTH)),
-        np.zeros(n * WIDTH, np.uint8),
+        by_response=np.argsort(response, kind="stable").astype(np.uint32),
+        sums=np.zeros(n_targets),
+        nodes=np.zeros(2 * n, NODE),
+        counts=np.zeros(n, np.int32),
+        rows=np.zeros(n + 1, np.uint32),
+        target_rows=np.zeros(n_targets, np.uint32),
+        spare_rows=np.zeros(max(n, n_targets), np.uint32),
+        drawn=np.zeros(WIDTH, np.uint32),
+        drawn_codes=np.zeros(n * WIDTH, np.uint8),
     )
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@njit(cache=True, nogil=True, **OPTIONS)
 def grow_trees(layout: Layout, tree: Tree, search: Search, seeds: np.ndarray) -> None:
     """Add one tree's predictions to `tree.sums` for each seed."""
     for seed in seeds:
@@ -180,7 +183,7 @@ def _tally(
     # No subset's centred total can exceed count * spread / 4, so none overflows.
     scale = 3 * (1 << (31 - bits)) / (node.count * spread)
     mean = node.total / node.count
-    running, before = 0.0, 0
+    running, before = 0.0, np.int64(0)
     for i in range(index(len(rows))):
         count = tree.counts[rows[i]]
         running += count * (tree.response[rows[i]] - mean)
