@@ -7,8 +7,14 @@ from pages.widgets.display import explained, page_header, plain, show_chart
 from pages.widgets.progress import progress_bar
 from pages.widgets.source_comparison import source_comparison
 from pages.widgets.state import current_cohorts, current_study, update_study
+from precise_core.alignment.counts import Counts
 from precise_core.figures import alignment as figures
 from precise_core.workflows.alignment import diagnose
+
+
+def use_counts(counts: Counts) -> None:
+    update_study(**counts.as_options())
+
 
 page_header("Alignment", "What do these models share with these tumours?")
 source, target = current_cohorts()
@@ -31,7 +37,7 @@ with finding:
             width="stretch",
         )
         if suggested.vectors and not in_use:
-            st.button("Use suggested", on_click=lambda: update_study(**suggested.as_options()))
+            st.button("Use suggested", on_click=use_counts, args=(suggested,))
     if alignment.notes:
         st.info(plain(" ".join(alignment.notes)), icon=":material/info:")
 

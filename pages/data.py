@@ -32,6 +32,8 @@ def library_panel() -> None:
     manage_cohort()
 
 
+if st.session_state.get("data_tab", "Library") != "Library":
+    st.session_state.simulated = False  # The other tabs are not about the selected cohorts.
 page_header("Data", "What do I have, and how do I get more?")
 
 if showcase():

@@ -14,7 +14,7 @@ KERNELS = {
     "cosine": "Cosine",
 }
 FACTORISATIONS = {"pca": "PCA", "ica": "ICA", "nmf": "NMF (slower)"}
-DEFAULTS = {name: value for name, value in AlignmentOptions() if name != "seed"}
+DEFAULTS = {name: value for name, value in AlignmentOptions.of() if name != "seed"}
 
 
 def alignment_controls(options: AlignmentOptions | None = None) -> None:
@@ -36,8 +36,12 @@ def alignment_controls(options: AlignmentOptions | None = None) -> None:
                 type="tertiary",
                 icon=":material/undo:",
                 disabled=all(getattr(study, name) == value for name, value in DEFAULTS.items()),
-                on_click=lambda: update_study(**DEFAULTS),
+                on_click=_restore_defaults,
             )
+
+
+def _restore_defaults() -> None:
+    update_study(**DEFAULTS)
 
 
 def _count_sliders(options: AlignmentOptions) -> None:

@@ -1,5 +1,6 @@
 """The public sources: what each costs and allows, its Job, and the way in by hand."""
 
+import time
 from typing import Any, get_args
 
 import pandas as pd
@@ -33,6 +34,7 @@ EXAMPLES = {
     "Docetaxel in a trial": {"target": "gse6434", "drug": "Docetaxel"},
 }
 EXAMPLE_SOURCE = "gdsc"
+RECENT_SECONDS = 1800
 
 
 def real_cohorts_offer() -> None:
@@ -56,14 +58,22 @@ def downloads_panel() -> None:
         source = _pick_source(group)
     if source:
         _source_card(source)
-    for names, job in download_jobs().items():
-        shown_above = names in ((REAL_COHORTS,), (source and source.name,))
-        if not shown_above and job.status().state == "running":
-            show_job(job)
+    shown_above = ((REAL_COHORTS,), (source and source.name,))
+    _recent([job for names, job in download_jobs().items() if names not in shown_above])
     st.caption(
         "Nothing is fetched until you ask, and none of your data is sent. These addresses have "
         "not been tried live; `precise check-addresses` tries them."
     )
+
+
+def _recent(jobs: list[Job]) -> None:
+    """So that a download is still in sight after a refresh, or after choosing another."""
+    since = time.time() - RECENT_SECONDS
+    recent = [job for job in jobs if _busy(job) or job.folder.stat().st_mtime > since]
+    if recent:
+        st.markdown("**Recent downloads**")
+    for job in recent:
+        _follow(job)
 
 
 def _offer(missing: list[PublicSource]) -> None:
@@ -71,7 +81,7 @@ def _offer(missing: list[PublicSource]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(
             "**Try it on real data**  \nThe main examples of the PRECISE and FORESEE papers: "
-            + plain(f"{', '.join(source.name for source in missing)}.")
+            + plain(f"{'; '.join(source.title for source in missing)}.")
             + f" The download is {size_text(distinct_files(missing))}.",
             width="stretch",
         )
@@ -86,8 +96,9 @@ def _offer(missing: list[PublicSource]) -> None:
     with st.expander("Sizes, terms and citations", type="compact"):
         rows = [(s.title, size_text(s.files), s.terms, s.citation) for s in missing]
         table = pd.DataFrame(rows, columns=["Source", "Size", "Terms", "Cite"])
-        st.table(table.map(plain), border="horizontal", hide_index=True)
-    if job and _follow(job) == "failed":
+        table = table.map(plain).assign(Size=table["Size"].str.replace(" ", "\xa0"))
+        st.table(table, border="horizontal", hide_index=True)
+    if job and job.status().state != "done" and _follow(job) == "failed":
         st.caption(
             "To bring the files by hand, choose that source on the Data page, under Download. "
             "It lists each file with its address."
@@ -118,7 +129,7 @@ def _pick_source(group: str) -> PublicSource | None:
         sources = [source for source in catalogue().values() if source.group == group]
     if len(sources) < 2:
         return next(iter(sources), None)
-    by_label = {f"{source.title} ({source.name})": source for source in sources}
+    by_label = {f"{source.name}: {source.title}": source for source in sources}
     return by_label[st.selectbox("Data set", list(by_label), key=f"download_choice_{group}")]
 
 
@@ -151,8 +162,6 @@ def _source_card(source: PublicSource) -> None:
         if wanted:
             _start(source.name, source.name, **options)
         state = _follow(job, in_full=source.group == ANY_GEO) if job else "absent"
-        if job and state == "done" and present:
-            st.success(plain(" ".join(job.status().result.values())))
         _by_hand(source, state == "failed", _busy(job), options)
 
 
@@ -169,6 +178,8 @@ def _geo_choices() -> dict[str, Any]:
 def _by_hand(source: PublicSource, failed: bool, busy: bool, options: dict[str, Any]) -> None:
     with st.expander("Bring the files by hand", expanded=failed):
         st.caption("Save each file from its link and drop it here. Any you leave out is fetched.")
+        if source.group == ANY_GEO:
+            st.caption("With a platform annotation as well, drop both files on the Import tab.")
         uploads = [
             (file, upload)
             for file in source.files
@@ -198,6 +209,10 @@ def _busy(job: Job | None) -> bool:
 
 def _follow(job: Job, in_full: bool = False) -> str:
     status = job.status()
+    if status.state == "done":
+        for name, sentence in status.result.items():
+            if in_library(*find_sources([name])):
+                st.success(plain(sentence), icon=":material/check_circle:")
     if status.state != "failed":
         return show_job(job).state
     lines = [

@@ -69,6 +69,11 @@ def drop_zone(label: str, key: str, roles: list[str]) -> dict[str, Any]:
     return {role: _argument(role, paths, dropped) for role, paths in by_role.items()}
 
 
+def dropped_name(key: str) -> str:
+    """The name of the first upload, which may be an archive that holds the rest."""
+    return st.session_state[f"{key}_{_round(key)}"][0].name
+
+
 def empty_drop_zone(key: str) -> None:
     st.session_state[f"{key}_round"] = _round(key) + 1
 
@@ -110,7 +115,7 @@ def _pick_roles(dropped: Dropped, key: str, roles: list[str]) -> dict[Path, str]
         chosen = {path: role for path, role in shown.items() if role == "expression"}
         shown = {path: role for path, role in shown.items() if path not in chosen}
         st.caption(f"{len(chosen):,} files are read together as the expression.")
-    grid = st.grid(3)
+    grid = st.grid(4 if len(shown) > 3 else 3)
     for place, (path, guess) in enumerate(shown.items()):
         options = [*roles, LEAVE_OUT]
         role = grid.selectbox(

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.widgets.display import explained, plain, show_chart
-from pages.widgets.dropped_files import ROLES, drop_zone, empty_drop_zone, save_upload
+from pages.widgets.dropped_files import ROLES, drop_zone, dropped_name, empty_drop_zone, save_upload
 from pages.widgets.preview import forget_preview, preview_form, show_facts, show_notes
 from pages.widgets.state import update_study
 from precise_core.cohorts.cohort import SAMPLE_NOUNS, Cohort
@@ -21,6 +21,7 @@ from precise_core.formats.gene_files import import_genes
 from precise_core.formats.importer import understand
 
 IMPORT = "import"
+GENERIC_WORDS = {"expression", "series", "matrix", "samples", "response", "drugs", "data"}
 ROWS_SHOWN = 200
 GENES_SHOWN = 12
 GENE_PURPOSES = {
@@ -61,15 +62,21 @@ def import_panel() -> None:
     )
     preview = preview_form(
         IMPORT,
-        (files, kind),
+        files,
         lambda answers, progress: understand(
-            "preview", kind, **files, answers=answers, progress=progress
+            "the upload", kind, **files, answers=answers, progress=progress
         ),
+        kind,
     )
     if preview:
         cohort = preview.require()
+        drugs = f", {len(cohort.responses.drugs):,} drugs" if cohort.responses else ""
+        counts = f"{cohort.n_samples:,} {cohort.noun}, {len(cohort.genes):,} genes{drugs}"
+        st.subheader(counts, anchor=False)
+        show_notes(cohort.notes)
+        with explained():
+            _save_controls(cohort, _suggested_name(files["expression"].name, dropped_name(IMPORT)))
         _show_cohort(cohort, preview.matches)
-        _save_controls(cohort, _suggested_name(files["expression"]))
 
 
 def show_matches(matches: pd.DataFrame) -> None:
@@ -85,7 +92,7 @@ def gene_sets_panel() -> None:
     )
     upload = st.file_uploader("A GMT file, or a list of gene symbols or ids", key="gene_file")
     if upload:
-        name = GENE_PURPOSES[purpose] or st.text_input("Name", _suggested_name(Path(upload.name)))
+        name = GENE_PURPOSES[purpose] or st.text_input("Name", _suggested_name(upload.name))
         taken = (
             stored_gene_list(name)
             if GENE_PURPOSES[purpose]
@@ -108,11 +115,6 @@ def gene_sets_panel() -> None:
 
 
 def _show_cohort(cohort: Cohort, matches: pd.DataFrame) -> None:
-    drugs = f", {len(cohort.responses.drugs):,} drugs" if cohort.responses else ""
-    st.subheader(
-        f"{cohort.n_samples:,} {cohort.noun}, {len(cohort.genes):,} genes{drugs}", anchor=False
-    )
-    show_notes(cohort.notes)
     left, right = st.columns(2)
     with left:
         sides = (cohort, None) if cohort.responses else (None, cohort)
@@ -161,7 +163,9 @@ def _offer_saved() -> None:
             st.button(f"Use as the {side}", on_click=update_study, kwargs=choice)
 
 
-def _suggested_name(path: Path) -> str:
-    stem = path.name.partition(".")[0].casefold()
-    words = [w for w in re.findall(r"[^\W_]+", stem) if w not in ("expression", "series", "matrix")]
-    return "-".join(words)[:40].strip("-") or "my-data"
+def _suggested_name(*file_names: str) -> str:
+    for file_name in file_names:
+        words = re.findall(r"[^\W_]+", file_name.partition(".")[0].casefold())
+        if telling := [word for word in words if word not in GENERIC_WORDS]:
+            return "-".join(telling)[:40].strip("-")
+    return "my-data"

@@ -100,7 +100,7 @@ def _describe(cohort: Cohort) -> None:
         ),
     }
     show_facts(facts)
-    if cohort.notes:
+    if cohort.notes and not showcase():  # Notes name samples.
         with st.expander("What was done on import"):
             show_notes(cohort.notes)
 

@@ -90,6 +90,8 @@ def _read(target: Cohort, outcome: Outcome) -> tuple[Endpoint | None, str]:
     try:
         return endpoint_for(target, outcome), ""
     except PreciseError as error:
+        if outcome.arm and not outcome.treated:
+            return None, f"Say which values of {outcome.arm} had the drug."
         if outcome.kind == "survival":
             return None, str(error) if outcome.event else "Choose the column that records events."
         if is_continuous(target, outcome.column) and outcome.higher_is_better is None:

@@ -76,13 +76,16 @@ def all_drugs_tab(prediction: Prediction, outcome: Outcome | None) -> None:
         chart_place, table_place = st.columns(2)
         with chart_place:
             show_chart(drug_ranking_chart(ranking))
-        effect = st.column_config.NumberColumn(ranking.metric.title, format="%.2f")
+        effect = st.column_config.NumberColumn(ranking.metric.title, format="%.2f", width=70)
         table_place.dataframe(
             with_targets(ranking.table, source),
             hide_index=True,
             height="stretch",
             column_order=["rank", "drug", column_name(ranking.metric), "targets"],
-            column_config={column_name(ranking.metric): effect},
+            column_config={
+                "rank": st.column_config.NumberColumn(width=50),
+                column_name(ranking.metric): effect,
+            },
         )
     many = predictions.shape[1] > 2 * DRUGS_AT_EACH_END
     every_drug = many and st.toggle(f"Show all {predictions.shape[1]:,} drugs in the heatmap")

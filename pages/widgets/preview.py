@@ -21,22 +21,24 @@ class Form:
 
     inputs: str
     answers: dict[str, str] = field(default_factory=dict)
-    read_with: dict[str, str] | None = None
+    read_with: object = None
     preview: Preview | None = None
     """The last one that could be made, so that an answer which fails can be taken back."""
     fault: str = ""
 
 
-def preview_form(key: str, inputs: object, understand: Understand) -> Preview | None:
+def preview_form(
+    key: str, inputs: object, understand: Understand, setting: object = None
+) -> Preview | None:
     """Show the questions and the guesses. Gives the preview once nothing stands in its way.
 
-    The answers are forgotten when `inputs` changes.
+    The answers are forgotten when `inputs` changes. A new `setting` keeps them, and reads again.
     """
     form = st.session_state.get(f"{key}_form")
     if form is None or form.inputs != repr(inputs):
         form = st.session_state[f"{key}_form"] = Form(repr(inputs))
     slot = st.empty()
-    if form.read_with != form.answers:
+    if form.read_with != (form.answers, setting):
         try:
             form.preview = understand(
                 dict(form.answers), lambda share, text: _report(slot, share, text)
@@ -44,7 +46,7 @@ def preview_form(key: str, inputs: object, understand: Understand) -> Preview | 
             form.fault = ""
         except PreciseError as error:
             form.fault = str(error)
-        form.read_with = dict(form.answers)
+        form.read_with = (dict(form.answers), setting)
         slot.empty()
     if form.fault:
         slot.error(plain(form.fault), icon=":material/error:")

@@ -57,7 +57,7 @@ def transformer_loadings(cohort: Centred, transformer: Any) -> np.ndarray:
 
 
 def _fitted(estimator: Any, matrix: np.ndarray) -> Any:
-    """The sweeps are capped on purpose: the space that the factors span settles long before
+    """The sweeps are capped on purpose: the space that the factors span settles sooner than
     each factor does, and only the space decides the principal vectors."""
     from sklearn.exceptions import ConvergenceWarning
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 BLOCK = 48
-BASIS_PER_COMPONENT = 10
+BASIS_PER_COMPONENT = 8
 
 
 def krylov_directions(

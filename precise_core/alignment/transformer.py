@@ -76,7 +76,7 @@ class ConsensusFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         """Align the source samples `X` with the target. `y` is ignored."""
         source = validate_data(self, X, dtype=FLOATS, ensure_min_samples=MIN_SAMPLES)
         self.genes_ = np.arange(source.shape[1])
-        if self._by_name(self.target):
+        if self.target is not None and self._by_name(self.target):
             self.genes_ = np.flatnonzero(pd.Index(self.feature_names_in_).isin(list(self.target)))
         source = source[:, self.genes_]
         target = source if self.target is None else self._target_genes(self.target)

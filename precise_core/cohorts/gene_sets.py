@@ -29,7 +29,7 @@ def gene_sets(name: str) -> GeneSets:
             f"There is no gene-set collection '{name}'. {did_you_mean(name, known)} "
             "Add your own with 'precise import-genes'."
         )
-    return _parsed(_read(_folder() / f"{name}.gmt"))
+    return parsed_answers(_read(_folder() / f"{name}.gmt"))
 
 
 def save_gene_sets(name: str, sets: Mapping[str, Iterable[str]]) -> None:
@@ -70,4 +70,4 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace")
 
 
-_parsed = lru_cache(maxsize=4)(parse_gmt)
+parsed_answers = lru_cache(maxsize=4)(parse_gmt)

@@ -12,7 +12,8 @@ COLUMNS = (TISSUE, "subtissue", "cancer", "cancer_type", "tumour_type", "tumor_t
 # Word stems, and TCGA's study codes as whole words. The first tissue that matches wins.
 _TERMS = {
     "myeloma": r"myeloma|plasma cell|mm\b",
-    "leukaemia": r"leuka?emi|myeloid|(laml|aml|cml|lcml|cll|all)\b",
+    "leukaemia": r"leuka?emi|myeloid|(laml|aml|cml|lcml|cll)\b"
+    r"|all\b(?! (patients|samples|tumou?rs))",
     "lymphoma": r"lymphoma|(dlbc|dlbcl)\b",
     "blood": r"ha?ematopoietic|lymphoid|blood",
     "breast": r"breast|mammary|brca\b",

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from precise_core.commands.importing import Answers, _parsed
+from precise_core.commands.importing import Answers, parsed_answers
 from precise_core.commands.options import progress_bar, say
 from precise_core.errors import PreciseError
 
@@ -67,7 +67,7 @@ def download(
             labels=labels,
             genes=gene or (),
             kind=kind,
-            answers=_parsed(answers),
+            answers=parsed_answers(answers),
             replace=replace,
             any_version=any_version,
             progress=progress,

@@ -61,8 +61,13 @@ class AddedValue:
 
     @property
     def finding(self) -> str:
-        """In a sentence, judged by the fullest model that could be fitted."""
+        """In a sentence, judged by the model with all the covariates."""
         name, fullest = list(self.models.items())[-1]
+        if len(self.models) > 2 and name != f"beside {ALL}":
+            # With no joint model, the covariate that leaves the score the least stands for all.
+            name, fullest = max(
+                list(self.models.items())[1:], key=lambda item: (not item[1].is_positive, item[1].p)
+            )
         test = f"({format_p(fullest.p)})"
         if len(self.models) == 1:
             link = "is" if fullest.p <= 0.05 else "is not clearly"
@@ -88,15 +93,18 @@ def beside_covariates(
     scores: pd.Series, endpoint: Endpoint, covariates: pd.DataFrame
 ) -> AddedValue:
     """`scores` and `covariates` are by patient. Each model uses the patients complete for it."""
-    choices = {f"beside {name}": [name] for name in covariates}
-    if len(choices) > 1:
-        choices[f"beside {ALL}"] = list(covariates)
     models, skipped = {"alone": adjusted_model(scores, endpoint, covariates[[]])}, {}
-    for name, columns in choices.items():
+
+    def add(label: str, columns: list[str]) -> bool:
         try:
-            models[name] = adjusted_model(scores, endpoint, covariates[columns])
+            models[f"beside {label}"] = adjusted_model(scores, endpoint, covariates[columns])
         except PreciseError as error:
-            skipped[name] = str(error)
+            skipped[f"beside {label}"] = str(error)
+        return f"beside {label}" in models
+
+    usable = [name for name in covariates if add(name, [name])]
+    if len(usable) > 1:
+        add(ALL, usable)
     return AddedValue(endpoint.shape, models, skipped)
 
 
@@ -162,6 +170,8 @@ def _fit(shape: Shape, values: pd.Series, events: pd.Series, design: pd.DataFram
     design = design.loc[:, is_new]
     full = _maximum_likelihood(shape, values, events, design.to_numpy(), design.shape[1])
     reduced = _maximum_likelihood(shape, values, events, design.to_numpy(), design.shape[1] - 1)
+    if shape == "groups" and reduced.log_likelihood > -1e-3:
+        raise PreciseError("That alone tells the two groups apart, so nothing is left to add.")
     if not np.isfinite(gain := 2 * (full.log_likelihood - reduced.log_likelihood)):
         raise PreciseError("The model did not converge. Use fewer covariates.")
     p = full.table[-1, 3] if shape == "continuous" else stats.chi2.sf(max(gain, 0), 1)

@@ -58,9 +58,7 @@ def drug_ranking_chart(ranking: DrugRanking, name: str = "drug-ranking") -> Char
         showlegend=False,
         xaxis={"range": [1 - margin, len(effects) + margin], "showgrid": False, "tickformat": "d"},
     )
-    reading = {True: ": specific to it", False: ": not specific to it", None: ""}[
-        ranking.is_specific
-    ]
+    reading = {True: ", at the top", False: ", outside the top 5%", None: ""}[ranking.is_specific]
     return Chart(
         name,
         f"{ranking.drug} ranks {ranking}{reading}",

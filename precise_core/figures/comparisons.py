@@ -143,7 +143,8 @@ def _forest(
             x=[value],
             y=[place],
             mode="markers+text",
-            text=[f"{value:{sign}.2f}"],
+            text=["reference" if sign and not place else f"{value:{sign}.2f}"],
+            cliponaxis=False,
             textposition="top center",
             marker={"color": colours[place], "size": 11},
             error_x={

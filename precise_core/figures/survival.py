@@ -56,7 +56,7 @@ def survival_chart(
             cliponaxis=False,
         )
         median = median_survival(curves[group])
-        medians.append("not reached" if np.isnan(median) else f"{median:,.4g}")
+        medians.append("not reached" if np.isnan(median) else f"{round(median, 1):,g}")
     figure.update_layout(
         xaxis={
             "anchor": "y2",
@@ -74,11 +74,14 @@ def survival_chart(
             "fixedrange": True,
         },
     )
+    link = f"has no clear link to {column}"
+    if not agreement.low <= 0.5 <= agreement.high:
+        link = f"goes with {'longer' if agreement.value > 0.5 else 'shorter'} {column}"
     p = logrank_p(times, events, groups.cat.codes)
     unit = f" in {unit}" if (unit := time_unit(column)) else ""
     return Chart(
         name,
-        f"{f'{arm}: c' if arm else 'C'}oncordance with {column} {agreement}",
+        f"{f'On {arm}, p' if arm else 'P'}redicted sensitivity {link}: concordance {agreement}",
         figure,
         f"{endpoint.n:,} patients, {events.sum():,} events; ticks mark censoring. 0.5 is chance. "
         f"Medians{unit}, from sensitive to resistant: {'; '.join(medians)}."

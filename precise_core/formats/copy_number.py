@@ -68,9 +68,11 @@ def _from_long(table: Table, reading: Reading) -> pd.DataFrame:
 
 
 def _thresholds(values: pd.DataFrame, reading: Reading) -> tuple[float, float]:
-    known = values.to_numpy()[values.notna().to_numpy()]
+    known = values.to_numpy(float)[np.isfinite(values.to_numpy(float))]
     if not known.size:
-        raise PreciseError("The copy-number table holds no values. Check that it is complete.")
+        raise PreciseError(
+            "The copy-number table holds no values of any gene. Check that it is complete."
+        )
     typical = float(np.median(known))
     guess: str | None = None
     if abs(typical) < 0.5:

@@ -8,9 +8,10 @@ import pandas as pd
 from precise_core.errors import PreciseError
 from precise_core.formats import cbioportal, files, geo, per_sample
 from precise_core.formats.dataset import Dataset
+from precise_core.formats.gene_features import GENE_HEADERS
 from precise_core.formats.h5ad import read_h5ad
-from precise_core.formats.matrix import Matrix, read_matrix
-from precise_core.formats.reading import Reading
+from precise_core.formats.matrix import Matrix, check_dimensions, read_matrix
+from precise_core.formats.reading import Reading, column_named
 from precise_core.formats.tables import Table, TableInput, open_table
 
 # GDSC's prefix, and the folder and ending of the alignments that featureCounts names columns after.
@@ -18,6 +19,7 @@ _AROUND_SAMPLE = re.compile(
     r"^DATA\.(?=\d)|^.*[/\\](?=.*\.[bs]am$)"
     r"|([._-]?(Aligned|sortedByCoord|sorted|markdup|dedup|out))*\.[bs]am$"
 )
+_SAMPLE_HEADERS = ("sample", "sampleid", "samplename", "model", "modelid", "cellline", "patient")
 
 
 def load_dataset(source: TableInput, reading: Reading) -> Dataset:
@@ -66,6 +68,10 @@ def _from_table(table: Table, reading: Reading) -> Dataset:
             "Add a first row that names the samples."
         )
     matrix = read_matrix(table, "expression", reading)
+    sample = column_named(matrix.labels, _SAMPLE_HEADERS)
+    gene = column_named(matrix.labels, (*GENE_HEADERS, "geneid"))
+    if sample and gene and matrix.labels[sample].duplicated().mean() > 0.5:
+        return Dataset(_widened(matrix, sample, gene, reading), "long table")
     shortened = [_AROUND_SAMPLE.sub("", column) for column in matrix.columns]
     if len(set(shortened)) == len(set(matrix.columns)) and all(shortened):
         matrix.columns = shortened
@@ -74,6 +80,25 @@ def _from_table(table: Table, reading: Reading) -> Dataset:
         _finish_gct(matrix, table)
         return Dataset(matrix, "GCT")
     return Dataset(matrix, "featureCounts" if "featureCounts" in mark else "table")
+
+
+def _widened(matrix: Matrix, sample: str, gene: str, reading: Reading) -> Matrix:
+    """From a row for each sample and gene. A gene's repeats within a sample stay apart."""
+    guess = matrix.columns[0] if len(matrix.columns) == 1 else None
+    reason = "each row is one gene in one sample"
+    column = reading.decide("column", "Column of values", guess, matrix.columns, reason)
+    long = matrix.labels[[sample, gene]].assign(
+        value=matrix.values[:, matrix.columns.index(column)]
+    )
+    long = long.dropna(subset=[sample, gene])
+    long["copy"] = long.groupby([sample, gene]).cumcount()
+    check_dimensions(
+        matrix.name, long[sample].nunique(), len(long[[gene, "copy"]].drop_duplicates())
+    )
+    wide = long.pivot(index=[gene, "copy"], columns=sample, values="value")
+    return Matrix(
+        matrix.name, wide.to_numpy(), list(wide.columns), wide.index.to_frame(False)[[gene]]
+    )
 
 
 def _finish_gct(matrix: Matrix, table: Table) -> None:

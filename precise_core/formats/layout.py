@@ -11,7 +11,9 @@ COMMENT_MARKS = ("#", "!", "^")
 ROWS_TO_LOOK_AT = 40
 
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d([eE][-+]?\d+)?")
-_ID_NAME = re.compile(r"(?i)(sample|patient|model|gene|cell.?line|organoid)?.?(id|name|symbol)?")
+_ID_NAME = re.compile(
+    r"(?i)(sample|patient|model|gene|cell.?line|organoid)(.?(id|name|symbol))?|id"
+)
 
 Row = list[str]
 
@@ -57,6 +59,10 @@ def find_header(rows: list[Row]) -> int:
     if not content:
         return 0
     width = median_low([_span(rows[at]) for at in content[len(content) // 2 :]])
+    # Above a narrow table, a title can be as wide as the header; the ids' name tells them apart.
+    for at in content[:8] if width <= 3 else []:
+        if _span(rows[at]) >= width and rows[at][0] and _ID_NAME.fullmatch(rows[at][0]):
+            return at
     for at, below in pairwise(content):
         row, following = rows[at], rows[below]
         # R writes no name over the row names.

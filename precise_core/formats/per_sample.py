@@ -17,7 +17,7 @@ from precise_core.formats.tables import Table, open_table
 
 FILE_NAME = "file_name"
 
-_COUNT_COLUMNS = ("unstranded", "expected_count", "NumReads", "count")
+_COUNT_COLUMNS = ("unstranded", "expected_count", "NumReads")
 _HEADERS = {
     2: ["gene", "count"],
     4: ["gene", "unstranded", "stranded_first", "stranded_second"],

@@ -84,6 +84,11 @@ def match_sheet(
         guess = named
     label, reason = f"Sample column of {sheet.name}", "it matches the most samples"
     column = reading.decide(f"{sheet.role}.id", label, guess, sheet.cells.columns, reason)
+    if column in samples.index:
+        raise PreciseError(
+            f"{sheet.name} starts with the sample {column}, so it has no header. "
+            "Add a first row that names the columns."
+        )
     ids = sheet.cells[column]
     if samples.index.str.casefold().is_unique:
         ids = one_spelling(ids)

@@ -235,3 +235,22 @@ def test_the_landmark_list_and_a_collection_are_stored(publish):
     download("landmark", "msigdb-hallmark")
     assert set(stored_gene_list("landmark")) == set(files.genes()["symbol"].head(100))
     assert [len(genes) for genes in gene_sets("msigdb-hallmark").values()] == [30, 40]
+
+
+def test_the_real_xena_clinical_matrix_and_copy_number_are_read(fetched, shared):
+    xena = shared / "formats" / "xena"
+    clinical = pd.read_csv(xena / "BRCA_clinicalMatrix", sep="\t", index_col=0, dtype=str).head(60)
+    ids = list(clinical.index)
+    served = {
+        "expression": gzip.compress(files.log_values(ids).to_csv(sep="\t").encode()),
+        "samples": (xena / "BRCA_clinicalMatrix").read_bytes(),
+        "survival": f"sample\tOS\tOS.time\n{ids[0]}\t1\t10\n".encode(),
+        "copy number": (xena / "Gistic2_CopyNumber_Gistic2_all_data_by_genes.gz").read_bytes(),
+        "mutations": gzip.compress(f"sample\tgene\teffect\n{ids[0]}\tTP53\tNonsense\n".encode()),
+    }
+    brca = fetched("tcga-brca", served)
+    tumours = clinical[~clinical.index.str.endswith("-11")]
+    assert (
+        brca.samples["subtype"].dropna().to_dict() == tumours["PAM50Call_RNAseq"].dropna().to_dict()
+    )
+    assert brca.samples["ERBB2_cn_class"].count() > 40 and len(brca.samples.columns) < 180

@@ -103,6 +103,12 @@ def test_tables_with_a_preamble(tabbed, head, row):
     assert (read.table.to_dict("list"), read.samples.index.tolist()) == (COUNTS, ["a", "b"])
 
 
+def test_a_long_table(write):
+    rows = [f"{s},{gene},{n[at]}" for gene, n in COUNTS.items() for at, s in enumerate("ab")]
+    read = read_expression(write("t.csv", "\n".join(["sample,gene,count", *rows])))
+    assert (read.table.to_dict("list"), read.samples.index.tolist()) == (COUNTS, ["a", "b"])
+
+
 def test_a_gct_that_is_cut_short(tabbed):
     with pytest.raises(PreciseError, match="declares 9 rows"):
         read_expression(tabbed("t.gct", "#1.2\n9|2\nNAME|Description|a|b\nTP53|x|1|2\n"))

@@ -111,6 +111,16 @@ def test_a_word_among_numbers_is_shown_and_can_be_dropped(preview):
     assert ages.dropna().tolist() == [50, 60]
 
 
+def test_a_title_as_wide_as_the_table(preview):
+    cohort = preview(samples="Exported by,Jo\nsample,age\na,50\nb,60\nc,70").require()
+    assert cohort.samples["age"].tolist() == [50, 60, 70]
+
+
+def test_a_sheet_without_a_header_is_refused(preview):
+    with pytest.raises(PreciseError, match="no header"):
+        preview(samples="a,50\nb,60\nc,70")
+
+
 def test_a_sheet_of_other_samples_is_refused(preview):
     with pytest.raises(PreciseError, match=r"No sample .*\(a, b, c\).*\(x, y\)"):
         preview(samples="sample,age\nx,1\ny,2")

@@ -203,7 +203,11 @@ def _trial(
 
 
 def _tcga(
-    code: str, complete: bool = False, hashes: dict[str, str] | None = None, **details: Any
+    code: str,
+    title: str,
+    complete: bool = False,
+    hashes: dict[str, str] | None = None,
+    **details: Any,
 ) -> PublicSource:
     shared = _entries()["tcga"]
     files = (
@@ -216,7 +220,8 @@ def _tcga(
         name=f"tcga-{code.lower()}",
         layout="tcga",
         group=TUMOURS,
-        summary=f"TCGA-{code}: RNA-seq, clinical fields, survival, copy number and mutations.",
+        title=f"{title} (TCGA)",
+        summary="RNA-seq, clinical fields, survival, copy number and mutations.",
         files=tuple(RemoteFile(**file) for file in files),
         **{key: shared[key] for key in ("terms", "citation", "caveat")},
         **details,

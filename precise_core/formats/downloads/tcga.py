@@ -12,7 +12,11 @@ from precise_core.formats.sheets import read_sheet
 
 END_POINTS = ("OS", "PFI", "DSS", "DFI")
 BOOKKEEPING = ("_GENOMIC_ID", "_INTEGRATION")
+LEAST_FILLED = 0.1
 FAMILIAR_NAMES = {
+    "breast_carcinoma_estrogen_receptor_status": "ER_status",
+    "breast_carcinoma_progesterone_receptor_status": "PR_status",
+    "lab_proc_her2_neu_immunohistochemistry_receptor_status": "HER2_ihc",
     "PAM50Call_RNAseq": "subtype",
     "age_at_initial_pathologic_diagnosis": "age",
     "gender": "sex",
@@ -22,7 +26,12 @@ FAMILIAR_NAMES = {
 
 def read_tcga(order: Order) -> Cohort:
     clinical = read_sheet(order.paths["samples"]).rename(columns=FAMILIAR_NAMES)
-    sheets = [clinical.loc[:, ~clinical.columns.str.startswith(BOOKKEEPING)]]
+    sparse = clinical.notna().mean() < LEAST_FILLED
+    if sparse.any():
+        order.note(
+            f"Fields known for under {LEAST_FILLED:.0%} of samples, left out: {sparse.sum()}."
+        )
+    sheets = [clinical.loc[:, ~sparse & ~clinical.columns.str.startswith(BOOKKEEPING)]]
     if "survival" in order.paths:
         sheets.insert(0, _survival(order))
     cohort = order.read(
@@ -42,7 +51,10 @@ def read_tcga(order: Order) -> Cohort:
         for outcome in (*order.source.outcomes, *survival)
         if outcome.column in cohort.samples
     ]
-    return replace(cohort, outcomes=tuple(outcomes))
+    # Menus follow this order, and Xena has up to 200 fields of little use.
+    from_xena = set(clinical.columns) - {"sample_type", *FAMILIAR_NAMES.values()}
+    columns = sorted(cohort.samples.columns, key=from_xena.__contains__)
+    return replace(cohort, samples=cohort.samples[columns], outcomes=tuple(outcomes))
 
 
 def _survival(order: Order) -> pd.DataFrame:
