@@ -78,14 +78,14 @@ class ScanGrid(Description):
 class AlignmentOptions(Description):
     """How two cohorts are aligned. A count left at None is the published one for the kernel."""
 
-    n_factors: int | None = Field(None, ge=1)
-    n_target_factors: int | None = Field(None, ge=1)
-    n_vectors: int | None = Field(None, ge=1)
+    n_factors: int | None = Field(default=None, ge=1)
+    n_target_factors: int | None = Field(default=None, ge=1)
+    n_vectors: int | None = Field(default=None, ge=1)
     scale_genes: bool | None = None
     factorisation: Literal["pca", "ica", "nmf"] = "pca"
     kernel: Literal["linear", "rbf", "laplacian", "polynomial", "cosine"] = "linear"
-    gamma: float | None = Field(None, gt=0, allow_inf_nan=False)
-    seed: int = Field(0, ge=0, lt=2**32)
+    gamma: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
 
 class Recipe(AlignmentOptions):

@@ -197,5 +197,10 @@ def _drug_details(names: pd.Index, drugs: pd.DataFrame | None) -> pd.DataFrame:
     if drugs is None:
         return pd.DataFrame("", index=index, columns=DRUG_DETAILS, dtype=str)
     details = drugs.set_index("drug").reindex(columns=DRUG_DETAILS).astype(str)
-    merged = details.groupby(level=0).agg(lambda texts: ", ".join(texts.dropna().unique()))
+    merged = details.groupby(level=0).agg(_distinct_parts)
     return merged.reindex(index).astype(str).fillna("")
+
+
+def _distinct_parts(texts: pd.Series) -> str:
+    parts = (part.strip() for text in texts.dropna() for part in text.split(", "))
+    return ", ".join(dict.fromkeys(filter(None, parts)))

@@ -51,7 +51,7 @@ def simulated_study(seed: int = 0) -> SimulatedStudy:
         simulator.pdx_models(),
         simulator.tumours(),
         simulator.trial("demo-trial-a", 60, TRANSFERABLE, "receptor signalling"),
-        simulator.trial("demo-trial-b", 24, CULTURE_ONLY, "immune cells"),
+        simulator.trial("demo-trial-b", 24, CULTURE_ONLY, "hypoxia"),
     ]
     landmarks = tuple(sorted(simulator.rng.choice(simulator.loadings.columns, 300, replace=False)))
     by_name = {cohort.name: cohort for cohort in cohorts}

@@ -8,7 +8,7 @@ import pandas as pd
 YES = {"1", "yes", "y", "true"}
 NO = {"0", "no", "n", "false"}
 RESPONDED = {
-    *("cr", "pr", "ccr", "cpr", "pcr", "vgpr", "scr", "r", "responder", "response", "responded"),
+    *("cr", "pr", "ccr", "cpr", "pcr", "vgpr", "scr", "responder", "response", "responded"),
     *("complete response", "partial response", "complete remission", "partial remission"),
     *("complete remission response", "partial remission response", "cr pr", "sensitive"),
 }
@@ -41,6 +41,14 @@ def plain_words(text: str) -> str:
 def among(levels: Iterable[str], words: set[str]) -> tuple[str, ...]:
     """The levels that are one of `words`. A level with a sign, such as -1 or +, never is."""
     return tuple(v for v in levels if not v.startswith(("-", "+")) and plain_words(v) in words)
+
+
+def response_groups(levels: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Responders and non-responders. R may mean resistant, so it counts only beside the likes of
+    NR, and never beside S."""
+    did_not = among(levels, DID_NOT_RESPOND)
+    r_is_clear = did_not and not among(levels, {"s", "sensitive"})
+    return among(levels, RESPONDED | {"r"} if r_is_clear else RESPONDED), did_not
 
 
 def names_a_response(column: str) -> bool:

@@ -66,8 +66,7 @@ def suggest_outcome(cohort: Cohort, column: str, predicted_drug: str | None = No
         return Outcome(column=column)
     levels = levels_of(cohort, column)
     assessed = [level for level in levels if level not in words.among(levels, words.NOT_ASSESSED)]
-    responded = words.among(levels, words.RESPONDED)
-    did_not = words.among(levels, words.DID_NOT_RESPOND)
+    responded, did_not = words.response_groups(levels)
     if words.names_a_response(column) or (responded and did_not):
         yes, no = words.among(levels, words.YES), words.among(levels, words.NO)
         if len(assessed) <= 2 and yes and (no or len(assessed) == 1):
@@ -135,11 +134,6 @@ def outcome_columns(cohort: Cohort) -> tuple[str, ...]:
     ]
     recorded = [outcome.column for outcome in cohort.outcomes if outcome.column in table]
     return tuple(dict.fromkeys([*recorded, *usable]))
-
-
-def responder_labels(cohort: Cohort, outcome: Outcome) -> pd.Series:
-    """By patient, sorted: whether they responded. Patients without a clear label are left out."""
-    return endpoint_for(cohort, outcome).responders
 
 
 def is_continuous(cohort: Cohort, column: str) -> bool:
@@ -211,7 +205,10 @@ def _with_choices(cohort: Cohort, outcome: Outcome, choices: dict[str, Any]) -> 
     if "kind" not in chosen and "cut" in chosen and kind == "survival":
         kind = "response" if chosen.get("drug", outcome.drug) else "biomarker"
     if "kind" not in chosen and "drug" in chosen and kind == "biomarker":
-        kind = "response"
+        raise PreciseError(
+            f"{outcome.column} is not known to record a response to {chosen['drug']}. If it does, "
+            "say so (--outcome-kind response). For a biomarker, leave out the drug given."
+        )
     fields = dict(outcome) | {"kind": kind}
     for name in ("event", "arm"):
         if name in chosen:

@@ -52,7 +52,7 @@ def max_statistic(
 ) -> MaxStatistic:
     """Correct the AUCs of a predictors x patients matrix for the choice among its rows.
 
-    Rows with NaN take no part. Order the patients as `responder_labels` does, and the result
+    Rows with NaN take no part. Order the patients as an Endpoint does, and the result
     is the same for any order of samples.
     """
     matrix, positive = np.atleast_2d(np.asarray(predictions, dtype=float)), both_groups(responders)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from precise_core.errors import PreciseError
-from precise_core.evidence.estimates import Difference, Estimate, paired_difference, row_ranks
+from precise_core.evidence.estimates import Estimate, row_ranks
 
 
 def auc(scores: ArrayLike, responders: ArrayLike) -> float:
@@ -43,11 +43,6 @@ def auc_interval(scores: ArrayLike, responders: ArrayLike) -> Estimate:
         share_beaten = (ranks[group] - row_ranks(values[group])) / (len(values) - size)
         influence[group] = sign * (share_beaten - share_beaten.mean()) / np.sqrt(size * (size - 1))
     return Estimate.of_probability(area, influence)
-
-
-def auc_difference(first: ArrayLike, second: ArrayLike, responders: ArrayLike) -> Difference:
-    """DeLong's paired test of two predictors on the same patients."""
-    return paired_difference(auc_interval(first, responders), auc_interval(second, responders))
 
 
 def roc_curve(scores: ArrayLike, responders: ArrayLike) -> pd.DataFrame:

@@ -97,4 +97,4 @@ def _comparisons(
             "No patient is known to have outlived another, so survival cannot be compared. "
             "Check the event column, or widen the subset."
         )
-    return order, ((patient, slice(first_later[patient], None)) for patient in useful)
+    return order, ((patient, slice(first_later[patient], None)) for patient in useful.tolist())

@@ -49,7 +49,7 @@ def check_size(name: str, size: float) -> None:
 @contextmanager
 def explaining_damage(path: Path, *others: type[BaseException]) -> Iterator[None]:
     """Turn what a library raises on a broken file into a message."""
-    damage = (*_DAMAGE, *others)
+    damage: tuple[type[BaseException], ...] = (*_DAMAGE, *others)
     try:
         yield
     except PreciseError:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
@@ -126,7 +127,7 @@ class PreciseRegressor(RegressorMixin, _OnSharedFeatures):
         X, y = validate_data(self, X, y, y_numeric=True, **_CHECKS)
         features = self._align(X, target, unlabelled)
         if self.estimator is None:
-            self.estimator_ = Ridge(features).fit(y[:, None].astype(float))
+            self.estimator_: Any = Ridge(features).fit(y[:, None].astype(float))
         else:
             self.estimator_ = clone(self.estimator).fit(features, y)
         return self
@@ -136,6 +137,12 @@ class PreciseRegressor(RegressorMixin, _OnSharedFeatures):
         if self.estimator is None:
             return features @ self.estimator_.weights[:, 0] + self.estimator_.intercepts[0]
         return self.estimator_.predict(features)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # A kernel's vectors are chosen without `y`, and need not span a linear signal.
+        tags.regressor_tags.poor_score = self.kernel != "linear"
+        return tags
 
 
 def _classifier_has(method: str) -> Any:

@@ -1,6 +1,7 @@
 """A trained predictor that scores later samples, one at a time, against its stored cohort."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,14 @@ from pydantic import BaseModel
 from precise_core.alignment.projector import Projector
 from precise_core.cohorts.scales import Scale
 from precise_core.errors import PreciseError
-from precise_core.pipelines.fit import Scorer
+from precise_core.pipelines.fit import Scorer, reciprocal
 from precise_core.pipelines.percentiles import percentiles
 from precise_core.pipelines.reference import Reference
 from precise_core.study import Recipe
 
 MAX_MISSING_WEIGHT = 0.25
-"""Of a predictor's squared gene weights."""
+"""Of the variance of a predictor's scores."""
+PROBES = 400
 
 
 class DrugCard(BaseModel):
@@ -84,20 +86,28 @@ class FrozenModel:
 
     def _objections(self, rows: np.ndarray) -> list[str]:
         reasons = self.reference.objections(rows)
-        if self.scorer.steps:
-            return reasons
-        influence = (self.scorer.weights * self.reference.spread[:, None]) ** 2
-        influence /= influence.sum(axis=0).clip(min=np.finfo(float).tiny)
+        lost = cache(lambda pattern: self._lost_signal(np.frombuffer(pattern, bool)))
         for number, missing in enumerate(np.isnan(rows)):
-            lost = influence[missing]
-            if not reasons[number] and lost.sum(axis=0).max() > MAX_MISSING_WEIGHT:
-                worst = lost.sum(axis=0).argmax()
-                reasons[number] = (
-                    f"its missing genes, above all "
-                    f"{self.scorer.genes[missing][lost[:, worst].argmax()]}, carry "
-                    f"{lost[:, worst].sum():.0%} of the weight for {self.card.drugs[worst].drug}"
-                )
+            if missing.any() and not reasons[number]:
+                shares = lost(missing.tobytes())
+                drug = self.card.drugs[shares.argmax()].drug
+                if shares.max() > MAX_MISSING_WEIGHT:
+                    reasons[number] = (
+                        f"its {missing.sum():,} missing genes (such as "
+                        f"{', '.join(self.scorer.genes[missing][:3])}) carry about "
+                        f"{shares.max():.0%} of the weight for {drug}"
+                    )
         return reasons
+
+    def _lost_signal(self, missing: np.ndarray) -> np.ndarray:
+        """By drug, the share of the scores' variance that some genes carry, were all independent.
+
+        Found by scoring random samples with and without them, which suits any kind of predictor.
+        """
+        centre, spread = self.reference.centre, self.reference.spread
+        probes = centre + spread * np.random.default_rng(0).standard_normal((PROBES, len(centre)))
+        whole, gapped = map(self.scorer.score, (probes, np.where(missing, centre, probes)))
+        return ((whole - gapped).var(axis=0) * reciprocal(whole.var(axis=0))).clip(max=1)
 
     def _refusal(self, refusals: list[str], n_samples: int) -> str:
         more = f" So are {len(refusals) - 3:,} more." if len(refusals) > 3 else ""

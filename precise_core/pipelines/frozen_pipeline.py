@@ -1,42 +1,15 @@
 """A fitted pipeline as plain arrays, which scores later samples one at a time."""
 
-from dataclasses import dataclass
-
 import numpy as np
+import pandas as pd
 
 from precise_core.errors import PreciseError
+from precise_core.pipelines.fit import Scorer
 from precise_core.pipelines.problem import Problem
 from precise_core.pipelines.routes import route_of
-from precise_core.pipelines.row_maps import RowMap
 from precise_core.pipelines.steps import BUILT_IN, STAGES, resolve
 from precise_core.pipelines.workbench import Workbench
 from precise_core.study import Pipeline
-
-
-@dataclass(frozen=True, eq=False)
-class FrozenSteps:
-    """A pipeline's steps before the model, with the statistics of the cohorts it was fitted on."""
-
-    maps: tuple[RowMap, ...]
-
-    def project(self, rows: np.ndarray, /) -> np.ndarray:
-        """From rows that hold `Problem.genes` to the model's features."""
-        rows = rows.astype(float)
-        for row_map in self.maps:
-            rows = row_map(rows)
-        return rows
-
-
-@dataclass(frozen=True, eq=False)
-class FrozenPipeline:
-    """Sensitivity is `steps.project(rows) @ weights + intercept`."""
-
-    steps: FrozenSteps
-    weights: np.ndarray
-    intercept: float
-
-    def score(self, rows: np.ndarray) -> np.ndarray:
-        return self.steps.project(rows) @ self.weights + self.intercept
 
 
 def why_not_frozen(pipeline: Pipeline) -> str:
@@ -57,7 +30,7 @@ def why_not_frozen(pipeline: Pipeline) -> str:
     return ""
 
 
-def freeze_pipeline(problem: Problem, pipeline: Pipeline) -> FrozenPipeline:
+def freeze_pipeline(problem: Problem, pipeline: Pipeline) -> Scorer:
     """Fit a pipeline for later samples. On the target it agrees with `predict_pipeline`."""
     if reason := why_not_frozen(pipeline):
         raise PreciseError(reason)
@@ -66,5 +39,6 @@ def freeze_pipeline(problem: Problem, pipeline: Pipeline) -> FrozenPipeline:
     maps = bench.features(route.matrix, fitted, route.variant).maps
     assert route.model.fit is not None
     line = route.model.fit(bench.design(fitted, []), bench.response(route.response), problem.seed)
-    steps = FrozenSteps(tuple(row_map for row_map in maps if row_map is not None))
-    return FrozenPipeline(steps, -line.coefficients, -line.intercept)
+    steps = tuple(row_map for row_map in maps if row_map is not None)
+    weights, intercepts = -line.coefficients[:, None], -np.array([line.intercept])
+    return Scorer(pd.Index(problem.genes), weights, intercepts, steps)

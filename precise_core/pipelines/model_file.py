@@ -22,7 +22,7 @@ from precise_core.pipelines.reference import Reference
 from precise_core.pipelines.row_maps import RowMap
 
 FORMAT_VERSION = 1
-_STEPS = {kind.__name__: kind for kind in (*get_args(RowMap), Projector)}
+_STEPS: dict[str, Any] = {kind.__name__: kind for kind in (*get_args(RowMap), Projector)}
 
 
 class Version(BaseModel):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-TIE_MARGIN = 1e-9
+TIE_MARGIN = 1e-6
 """Of the cohort's range. A sample scored again, alone, ties with itself despite rounding."""
 
 

@@ -1,6 +1,7 @@
 """Every drug refitted without a fifth of the lines: how well it does, and how much it moves."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from precise_core.pipelines.training import training_set
 from precise_core.progress import Progress, silent
 from precise_core.study import Recipe
 
+Z_95 = NormalDist().inv_cdf(0.975)
 N_FOLDS = 5
 MIN_CORRELATION = 0.2
 MIN_TISSUE_SIZE = 5
@@ -69,11 +71,16 @@ def within_tissue_performance(
     tissue = tissue.where(tissue.map(tissue.value_counts()) >= MIN_TISSUE_SIZE, "")
     by_line = (table.groupby(patients).mean() for table in (predicted, measured))
     x, y = (table - table.groupby(tissue).transform("mean") for table in by_line)
-    r = ((x * y).sum() / np.sqrt((x**2).sum() * (y**2).sum())).fillna(0).clip(-0.9999, 0.9999)
+    r = ((x * y).sum() / np.sqrt((x**2).sum() * (y**2).sum())).fillna(0)
     freedom = y.count() - y.notna().groupby(tissue).any().sum() - 2
-    margin = 1.96 / np.sqrt(freedom.clip(lower=1e-6))
-    low, high = np.tanh(np.arctanh(r) - margin), np.tanh(np.arctanh(r) + margin)
+    low, high = correlation_interval(r, freedom)
     passes = (r >= MIN_CORRELATION) & (low > 0)
     return pd.DataFrame(
         {"held_out_r": r, "r_low": low, "r_high": high, "n_lines": y.count(), "passes": passes}
     )
+
+
+def correlation_interval(r: pd.Series, freedom: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Fisher's 95% interval. `freedom` is the number of pairs less three."""
+    centre, margin = np.arctanh(r.clip(-0.9999, 0.9999)), Z_95 / np.sqrt(freedom.clip(lower=1e-6))
+    return np.tanh(centre - margin), np.tanh(centre + margin)

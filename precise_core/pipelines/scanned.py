@@ -1,7 +1,6 @@
 """One pipeline of the scan as a prediction method."""
 
 import numpy as np
-import pandas as pd
 
 from precise_core.alignment.genes import shared_genes
 from precise_core.cohorts.cohort import Cohort
@@ -27,16 +26,16 @@ def fit_scan_pipeline(
     reason = why_not_frozen(recipe.pipeline)
     if len(drugs) > 1 and not reason:
         reason = "A pipeline's steps are fitted for one drug. Train one model for each."
+
+    def freeze() -> Scorer:
+        """Makes the problem afresh, so that a cached Fit does not hold on to its matrices."""
+        own = problem_for(source, target, recipe.change(drug=drugs[0]))
+        return freeze_pipeline(own, recipe.pipeline)
+
     return Fit(
         scores,
         genes,
-        scorer=None if reason else lambda: _scorer(source, target, recipe, drugs[0], genes),
+        scorer=None if reason else freeze,
         why_not_frozen=reason,
         keeps_unit=recipe.pipeline.response == "none",
     )
-
-
-def _scorer(source: Cohort, target: Cohort, recipe: Recipe, drug: str, genes: pd.Index) -> Scorer:
-    problem = problem_for(source, target, recipe.change(drug=drug))
-    frozen = freeze_pipeline(problem, recipe.pipeline)
-    return Scorer(genes, frozen.weights[:, None], np.array([frozen.intercept]), frozen.steps.maps)

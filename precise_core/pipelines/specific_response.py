@@ -36,7 +36,9 @@ def specific_responses(
         }
         overlap.pop(screened.columns.get_loc(drug), None)
         rows = np.flatnonzero(~np.isnan(own[:, column]))
-        family = np.column_stack([own[rows, column], others[np.ix_(rows, list(overlap))]])
+        family = np.column_stack(
+            [own[rows, column], others[np.ix_(rows, np.fromiter(overlap, int))]]
+        )
         measured = ~np.isnan(family)
         shared = general_part(family, general[rows])
         specific = _standard(family - shared, measured)

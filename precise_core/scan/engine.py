@@ -21,23 +21,6 @@ WORTH_WORKERS_SECONDS = 4.0
 """Less work than this is done before new processes would have paid for their start."""
 
 
-def predict_pipelines(
-    requests: Sequence[Request],
-    progress: Progress = silent,
-    *,
-    workers: int | None = None,
-    scheduler: str | None = None,
-) -> list[np.ndarray]:
-    """For each request, its pipelines x target rows of sensitivity; NaN where one cannot run."""
-    found: list[Results] = [{} for _ in requests]
-    for number, results in stream_results(requests, progress, workers=workers, scheduler=scheduler):
-        found[number] |= results
-    return [
-        as_matrix([results[pipeline] for pipeline in pipelines], len(problem.target))
-        for (problem, pipelines), results in zip(requests, found, strict=True)
-    ]
-
-
 def stream_results(
     requests: Sequence[Request],
     progress: Progress = silent,

@@ -18,7 +18,7 @@ from precise_core.evidence.specificity import DrugRanking, column_name
 from precise_core.pipelines.methods import METHODS, find_method
 from precise_core.pipelines.training import chosen_drug
 from precise_core.progress import Progress, silent
-from precise_core.study import Recipe
+from precise_core.study import Pipeline, Recipe
 from precise_core.workflows.evaluation import describe_study, required_outcome
 from precise_core.workflows.inputs import CohortLike
 from precise_core.workflows.prediction import (
@@ -83,7 +83,10 @@ def compare_methods(
     >>> table["method"][0], len(table)
     ('recommended', 6)
     """
+    # Each option is for some of the methods, and TRANSACT accepts all but a pipeline.
+    pipeline = options.pop("pipeline", Pipeline())
     lines, tumours, study = describe_study(source, target, drug, outcome, "transact", options)
+    study = study.change(pipeline=pipeline)
     chosen = required_outcome(study, tumours)
     scores = method_scores(lines, tumours, study, methods, progress)
     comparison = method_comparison(scores, tumours, chosen)

@@ -17,6 +17,7 @@ from precise_core.cohorts.cohort import Cohort
 from precise_core.errors import PreciseError
 from precise_core.evidence.estimates import Z_95
 from precise_core.pipelines.folds import assign_folds
+from precise_core.pipelines.reliability import correlation_interval
 from precise_core.pipelines.training import training_set
 from precise_core.pipelines.validation.nested import N_FOLDS, fold_models
 from precise_core.pipelines.validation.plain_ridge import held_out_ridge
@@ -49,14 +50,9 @@ class CrossValidation:
     def table(self) -> pd.DataFrame:
         """A row a drug: `n` lines, Pearson's `r` with its 95% interval, and `r_ridge`."""
         n, r = self.observed.count(), _correlations(self.observed, self.aligned)
-        fisher, margin = np.arctanh(r.clip(-0.999999, 0.999999)), Z_95 / np.sqrt(n.where(n > 3) - 3)
-        columns = {
-            "n": n,
-            "r": r,
-            "r_low": np.tanh(fisher - margin),
-            "r_high": np.tanh(fisher + margin),
-            "r_ridge": _correlations(self.observed, self.ridge),
-        }
+        low, high = correlation_interval(r, n - 3)
+        ridge = _correlations(self.observed, self.ridge)
+        columns = {"n": n, "r": r, "r_low": low, "r_high": high, "r_ridge": ridge}
         return pd.DataFrame(columns).rename_axis("drug").reset_index()
 
     @property

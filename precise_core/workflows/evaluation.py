@@ -18,7 +18,7 @@ from precise_core.evidence.regression import (
 )
 from precise_core.study import Recipe, Study, Subset
 from precise_core.workflows.attempts import study_outcome
-from precise_core.workflows.inputs import CohortLike, as_cohort
+from precise_core.workflows.inputs import CohortLike, as_cohort, as_recorded
 from precise_core.workflows.prediction import Prediction, predict_drug, recipe_of
 
 _OUTCOME_OPTIONS = {name: name for name in Outcome.model_fields.keys() - {"column", "drug"}} | {
@@ -50,7 +50,7 @@ def describe_study(
         **subsets,
         source=lines.name,
         target=tumours.name,
-        outcome=choose_outcome(tumours, outcome, drug, **choices),
+        outcome=choose_outcome(tumours, outcome, as_recorded(lines, tumours, drug), **choices),
         covariates=[covariates] if isinstance(covariates, str) else covariates,
     )
     return lines, tumours, study

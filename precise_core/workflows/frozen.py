@@ -113,10 +113,11 @@ def score(
         As from `predict`, with percentiles in the model's target cohort.
     """
     frozen = model if isinstance(model, FrozenModel) else load_model(model)
-    if scale not in (None, *get_args(Scale)):
+    if scale and scale not in get_args(Scale):
         raise PreciseError(f"There is no scale '{scale}'. {did_you_mean(scale, get_args(Scale))}")
     scale = scale or frozen.reference.scale
     if isinstance(expression, Cohort):
+        _refuse_other_normalisation(frozen.reference, expression)
         # Its values have been brought to the log scale already.
         table, scale = expression.expression, "log2"
     elif isinstance(expression, pd.Series):
@@ -128,6 +129,15 @@ def score(
 
         table = read_expression(expression, scale, probes, answers).table
     return frozen.score(_named_as_in(frozen.reference, table), scale, skip_refused)
+
+
+def _refuse_other_normalisation(reference: Reference, cohort: Cohort) -> None:
+    own, stored = cohort.count_reference, reference.counts
+    if own and not (stored and own.typical_factor == stored.typical_factor):
+        raise PreciseError(
+            f"The counts of {cohort.name} have been normalised among themselves, so each score "
+            "would depend on the others. Give the raw counts, as a table or a file."
+        )
 
 
 def _named_as_in(reference: Reference, table: pd.DataFrame) -> pd.DataFrame:

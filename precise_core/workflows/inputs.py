@@ -1,6 +1,7 @@
 """From what a user hands over (a name, a table, a Setting) to cohorts."""
 
 from contextlib import suppress
+from typing import TypeAlias
 
 import pandas as pd
 from cachetools.func import lru_cache
@@ -8,10 +9,10 @@ from cachetools.func import lru_cache
 from precise_core.cohorts.cohort import Cohort, Kind
 from precise_core.cohorts.library import Library
 from precise_core.errors import PreciseError
-from precise_core.evidence.outcomes import default_outcome, drugs_in
+from precise_core.evidence.outcomes import default_outcome, drug_column, drugs_in
 from precise_core.study import Setting, Subset
 
-CohortLike = Cohort | str | pd.DataFrame
+CohortLike: TypeAlias = Cohort | str | pd.DataFrame
 
 
 def as_cohort(
@@ -50,6 +51,18 @@ def open_cohorts(setting: Setting) -> tuple[Cohort, Cohort]:
 @lru_cache(maxsize=6)
 def _subset(cohort: Cohort, subset: Subset) -> Cohort:
     return cohort.subset(subset.column, subset.values)
+
+
+@lru_cache(maxsize=4)
+def as_recorded(source: Cohort, target: Cohort, drug: str | None) -> str | None:
+    """The name under which the target's treatments list a drug of the source, such as a brand."""
+    column = drug_column(target)
+    for regimen in sorted(target.labels(column).dropna().unique()) if column and drug else ():
+        for name in drugs_in(regimen):
+            with suppress(PreciseError):
+                if source.require_responses().find_drug(name) == drug:
+                    return name
+    return drug
 
 
 def drug_given(source: Cohort, target: Cohort) -> str | None:

@@ -1,6 +1,5 @@
 """Run, find and score scans, from Python, the command line and the dashboard."""
 
-from contextlib import suppress
 from typing import Any
 
 from cachetools.func import lru_cache
@@ -8,14 +7,12 @@ from cachetools.func import lru_cache
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.gene_sets import housekeeping_genes, landmark_genes
 from precise_core.cohorts.outcome import Outcome
-from precise_core.cohorts.storage import library_home
 from precise_core.errors import PreciseError
 from precise_core.evidence.endpoints import endpoint_for
 from precise_core.evidence.outcomes import outcome_for
 from precise_core.pipelines.problem import pipeline_recipe
 from precise_core.pipelines.training import chosen_drug
 from precise_core.progress import Progress, silent
-from precise_core.scan.checkpoints import About, Checkpoints
 from precise_core.scan.grid import find_preset
 from precise_core.scan.result import ScanResult
 from precise_core.scan.scan import Scan
@@ -104,15 +101,6 @@ def find_scan(source: Cohort, target: Cohort, recipe: Recipe, grid: ScanGrid) ->
     """What the library holds of a grid, without running anything; see `ScanResult.n_pending`."""
     scan = scan_for(source, target, recipe)
     return _stored_result(scan, grid, scan.checkpoints.stamps())
-
-
-def stored_scans() -> list[About]:
-    """What each scan in the library was made from. Its cohorts may have changed since."""
-    found = []
-    for folder in sorted((library_home() / "scans").glob("*")):
-        with suppress(PreciseError):
-            found.append(Checkpoints(folder).about())
-    return found
 
 
 def scan_for(source: CohortLike, target: CohortLike, drug: str | Recipe) -> Scan:

@@ -43,7 +43,7 @@ def family_of(
     progress: Progress,
     finish_scans: bool,
 ) -> Family:
-    """Every attempt at this annotation of this cohort, whatever its subset, cut or groups.
+    """Every attempt at this outcome of this cohort, whatever its subset, cut or groups.
 
     A drug that the patients were not given cannot be supported, so trying it costs nothing.
     """
@@ -52,7 +52,7 @@ def family_of(
     attempts = [
         attempt
         for attempt in dict.fromkeys(study.tried)
-        if (attempt.setting.target, attempt.outcome.column) == (study.target, outcome.column)
+        if attempt.setting.target == study.target and _are_akin(attempt.outcome, outcome)
     ]
     family = Family()
     found: dict[tuple[str, str], tuple[Endpoint, list[pd.DataFrame], list[bool]]] = {}
@@ -111,6 +111,11 @@ def _predictions(
     viable = scan.pipelines["status"] != "failed"
     steps = scan.pipelines.loc[viable, list(STAGES)].to_numpy().tolist()
     return list(map(tuple, steps)), scan.predictions[viable].T
+
+
+def _are_akin(first: Outcome, second: Outcome) -> bool:
+    """A cohort's responses and survival times tell one story, so a choice on one flatters all."""
+    return first.column == second.column or "biomarker" not in (first.kind, second.kind)
 
 
 def _identity(setting: Setting) -> tuple[str, tuple[str, ...]]:

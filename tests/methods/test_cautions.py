@@ -34,7 +34,10 @@ def test_a_scarce_tissue_is_named_under_every_method(world, method):
     tissues = pd.DataFrame({"tissue": ["skin"] * 4 + ["lung_NSCLC"] * 86}, world.lines.index)
     source = world.source(samples=tissues)
     melanomas = world.target(samples=pd.DataFrame({"cancer": "melanoma"}, world.tumours.index))
-    assert "skin samples, but only 4 of" in warnings(source, melanomas, method)
+    screens = ["big", "small"] if method == "recommended" else ["big"]
+    tested = world.table[(world.table["drug"] == "D1") & world.table["screen"].isin(screens)]
+    n_skin = tissues.index[:4].isin(tested["sample"]).sum()
+    assert f"skin samples, but only {n_skin} of" in warnings(source, melanomas, method)
     assert "breast samples, but none of" in warnings(source, world.target(name="tcga-brca"), method)
     assert "samples, but" not in warnings(source, world.target(name="tcga-luad"), method)
 

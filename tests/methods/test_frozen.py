@@ -102,6 +102,22 @@ def test_far_samples_are_refused_with_the_reason(world):
     assert "T000 is refused" in rest.attrs["warnings"][-1]
 
 
+def test_a_pipeline_refuses_a_sample_without_the_genes_that_it_rests_on(world):
+    options = {"method": "pipeline", "pipeline": Pipeline(homogenizer="limma", model="lasso")}
+    model, sample = train(world.source(), world.target(), "D1", **options), world.tumours[:1]
+    genes = model.scorer.genes[np.argsort(-np.abs(model.scorer.weights[:, 0]))]
+    assert len(score(model, sample.drop(columns=genes[-8:]))) == 1
+    with pytest.raises(PreciseError, match="of the weight for D1"):
+        score(model, sample.drop(columns=genes[:8]))
+
+
+def test_counts_that_were_normalised_as_another_batch_are_refused(world):
+    counts = counts_of(world)
+    model = train(world.source(), world.target(counts[:25], scale="counts"), "D1")
+    with pytest.raises(PreciseError, match="Give the raw counts"):
+        score(model, world.target(counts[25:], scale="counts"))
+
+
 def test_the_file_has_no_pickle_and_no_sample_id(world, tmp_path):
     train(world.source(), world.target(), "D1", "transact", out=tmp_path / "model")
     with np.load(tmp_path / "model", allow_pickle=False) as stored:

@@ -4,7 +4,7 @@ import pytest
 
 from precise_core import Library, PreciseError
 from precise_core.study import Recipe
-from precise_core.workflows.patient import drug_reliability, nearest_models, patient_profile
+from precise_core.workflows.patient import drug_reliability, nearest_models, profile_of
 from precise_core.workflows.prediction import predict_drug
 
 
@@ -12,7 +12,7 @@ from precise_core.workflows.prediction import predict_drug
 def test_the_profile_agrees_with_the_prediction_and_sets_noise_apart(name):
     source, target = Library().open("demo-lines"), Library().open("demo-trial-a")
     recipe, sample = Recipe(drug="Transferin", method=name), target.samples.index[4]
-    profile = patient_profile(source, target, recipe, sample)
+    profile = profile_of(source, target, recipe, sample)
     drugs, predicted = profile.drugs, predict_drug(source, target, recipe).table
     assert drugs.at["Transferin", "percentile"] == predicted.at[sample, "percentile"]
     assert drugs["percentile"].between(drugs["low"], drugs["high"]).all()
@@ -60,7 +60,7 @@ def test_a_copy_of_a_line_is_nearest_to_that_line(world):
 
 def test_a_slow_method_gives_way_and_an_unknown_sample_is_explained(world):
     recipe = Recipe(drug="D1", method="pipeline")
-    profile = patient_profile(world.source(), world.target(), recipe, "T001")
+    profile = profile_of(world.source(), world.target(), recipe, "T001")
     assert profile.recipe.method == "recommended"
     with pytest.raises(PreciseError, match="no sample 'T0001'"):
-        patient_profile(world.source(), world.target(), recipe, "T0001")
+        profile_of(world.source(), world.target(), recipe, "T0001")

@@ -197,3 +197,19 @@ def test_what_a_source_or_target_lacks_is_explained(world):
     narrow = world.source(world.table.query("drug == 'D1'"))
     with pytest.raises(PreciseError, match="10 or more drugs"):
         scores(narrow, world.target(), "ridge", remove_general_sensitivity=True)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"n_factors": 5},
+        {"kernel": "rbf"},
+        {"pipeline": {"model": "svm"}},
+        {"method": "ridge", "interpolation": "geodesic-flow"},
+        {"method": "transact", "kernel": "linear"},
+    ],
+    ids=str,
+)
+def test_an_option_that_the_method_would_ignore_is_refused(world, options):
+    with pytest.raises(PreciseError, match=r"[Cc]hoose"):
+        predict(world.source(), world.target(), "D1", **options)

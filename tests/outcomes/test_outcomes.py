@@ -5,11 +5,13 @@ import pytest
 from precise_core.errors import PreciseError
 from precise_core.evidence.contrasts import annotation_columns, first_contrast
 from precise_core.evidence.endpoints import endpoint_for
-from precise_core.evidence.outcomes import default_outcome, outcome_for, responder_labels
+from precise_core.evidence.outcomes import default_outcome, outcome_for
 
 
 def labels(cohort, column, **choices):
-    return responder_labels(cohort, outcome_for(cohort, column, **choices)).astype(int).tolist()
+    return (
+        endpoint_for(cohort, outcome_for(cohort, column, **choices)).responders.astype(int).tolist()
+    )
 
 
 @pytest.mark.parametrize(
@@ -29,7 +31,7 @@ def test_a_trial_just_works(cohort_with, values):
     cohort = cohort_with(Response=values, drug="Docetaxel", sex=["F", "M", "F"])
     outcome = default_outcome(cohort)
     assert (outcome.column, outcome.kind, outcome.drug) == ("Response", "response", "Docetaxel")
-    assert responder_labels(cohort, outcome).tolist() == [True, False]
+    assert endpoint_for(cohort, outcome).responders.tolist() == [True, False]
     assert endpoint_for(cohort, outcome).description.endswith("given Docetaxel; 1 left out.")
 
 
@@ -128,3 +130,18 @@ def test_annotations_to_explore_leave_out_identifiers_and_survival(cohort_with):
     )
     assert annotation_columns(cohort) == ["BRAF"]
     assert first_contrast(cohort, "BRAF").responders == ("V600E",)
+
+
+def test_r_is_a_responder_only_where_it_cannot_mean_resistant(cohort_with):
+    assert labels(cohort_with(response=["R", "NR"]), "response") == [1, 0]
+    assert labels(cohort_with(response=["R", "Sensitive"]), "response") == [0, 1]
+    ambiguous = cohort_with(response=["R", "S"], drug="X")
+    assert default_outcome(ambiguous) is None
+    assert labels(ambiguous, "response", responders="S") == [0, 1]
+
+
+def test_naming_a_drug_does_not_turn_a_biomarker_into_a_response(cohort_with):
+    cohort = cohort_with(her2=["positive", "negative"])
+    with pytest.raises(PreciseError, match="--outcome-kind response"):
+        outcome_for(cohort, "her2", drug="X")
+    assert outcome_for(cohort, "her2", drug="X", kind="response").drug == "X"

@@ -40,7 +40,8 @@ def test_every_tab_opens_on_a_result_and_methods_count_as_tried(open_page):
     page = open_page("prediction", target="demo-trial-a")
     assert "Supported" in text(page) and len(study(page).tried) == 1
     assert [len(figures(show(page, tab))) for tab in TABS] == [5, 2, 2, 1, 3, 2]
-    assert "even allowing for the 6 settings tried" in text(page)
+    # Six methods against the response, and the first of them against survival.
+    assert "even allowing for the 7 settings tried" in text(page)
 
 
 def test_another_drug_is_not_judged(open_page):

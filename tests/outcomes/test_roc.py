@@ -6,6 +6,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from precise_core.errors import PreciseError
 from precise_core.evidence import roc
+from precise_core.evidence.estimates import paired_difference
 from precise_core.evidence.permutation import max_statistic, permuted_aucs, rank_z
 
 
@@ -28,15 +29,19 @@ def test_auc_and_delong_match_proc(oracle, sensitivities, responders, name):
     )
 
 
+def auc_difference(first, second, responders):
+    return paired_difference(*(roc.auc_interval(one, responders) for one in (first, second)))
+
+
 def test_paired_delong_matches_proc(oracle, sensitivities, responders):
-    found = roc.auc_difference(sensitivities["good"], sensitivities["noise"], responders)
+    found = auc_difference(sensitivities["good"], sensitivities["noise"], responders)
     expected = oracle("scalars")["value"]
     assert found.z == pytest.approx(float(expected["delong_paired.good_vs_noise.z"]), abs=1e-8)
     assert found.p == pytest.approx(float(expected["delong_paired.good_vs_noise.p"]), rel=1e-7)
 
 
 def test_a_predictor_does_not_differ_from_itself(sensitivities, responders):
-    found = roc.auc_difference(sensitivities["good"], 2 * sensitivities["good"], responders)
+    found = auc_difference(sensitivities["good"], 2 * sensitivities["good"], responders)
     assert (found.value, found.low, found.high, found.p) == (0, 0, 0, 1)
 
 

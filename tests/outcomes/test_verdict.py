@@ -15,6 +15,7 @@ from precise_core.figures.verdict import outcome_charts
 from precise_core.scan.grid import GUIDELINE
 from precise_core.study import Study, Subset
 from precise_core.workflows.attempts import with_attempt
+from precise_core.workflows.inputs import open_cohorts
 from precise_core.workflows.scan import run_scan, score_scan
 
 CHANCE = "not distinguishable from chance"
@@ -142,8 +143,15 @@ def test_attempts_count_once_and_only_where_they_could_have_been_supported(trial
     outcome, study = trial.outcomes[0], TRIAL
     for change in ({}, {"n_vectors": 5}, {"drug": "Noisomab"}, {"method": "ridge"}):
         study = with_attempt(study, outcome, setting=TRIAL.change(**change))
-    study = with_attempt(study, trial.outcomes[2], setting=TRIAL.change(method="precise"))
+    marker = outcome_for(trial, "pfs_event", responders=["1"])
+    study = with_attempt(study, marker, setting=TRIAL.change(method="precise"))
     assert (len(study.tried), precise.judge(study).n_tried) == (4, 2)
+
+
+@pytest.mark.parametrize("twin", [1, 2], ids=["categories", "survival"])
+def test_a_choice_made_on_one_outcome_counts_against_its_twin(trial, twin):
+    study = with_attempt(TRIAL, trial.outcomes[twin], setting=TRIAL.change(method="ridge"))
+    assert precise.judge(study.change(outcome=trial.outcomes[0])).n_tried == 2
 
 
 def test_other_subsets_and_definitions_raise_the_bar():
@@ -190,7 +198,8 @@ def test_a_scan_counts_and_a_replay_in_an_empty_library_gives_the_same_verdict(h
 )
 def test_the_charts_suit_the_verdict(target, outcome, names):
     chosen = None if outcome is None else precise.Library().open(target).outcomes[outcome]
-    charts = outcome_charts(TRIAL.change(target=target, outcome=chosen))
+    study = TRIAL.change(target=target, outcome=chosen)
+    charts = outcome_charts(*open_cohorts(study), study, precise.judge(study))
     assert [chart.name for chart in charts] == names
 
 
@@ -204,3 +213,12 @@ def test_the_real_trials_are_understood_and_lapatinib_follows_her2(real_library)
         )
     verdict = precise.verdict("gdsc", "tcga-brca", "Lapatinib", "HER2_ihc", "precise")
     assert verdict.kind == "agrees with a biomarker"
+
+
+def test_an_arm_is_found_under_a_synonym_of_the_drug(trial):
+    arms = ["SIM-101"] * 25 + ["Culturex"] * 35
+    mixed = replace(trial, name="mixed", samples=trial.samples.assign(drug=arms), outcomes=())
+    direct = precise.verdict("demo-lines", mixed, "Transferin")
+    stored = precise.judge(TRIAL.change(target=precise.Library().save(mixed).name))
+    assert direct.endpoint.n == stored.endpoint.n == 25
+    assert direct.finding.obstacle is None

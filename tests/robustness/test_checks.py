@@ -164,7 +164,7 @@ def test_a_cluster_gives_the_local_tables(small, monkeypatch, tmp_path):
     expected = tables(checks_of(small[:2], **options), names)
     monkeypatch.setenv("PRECISE_HOME", str(tmp_path / "other"))
     with LocalCluster(
-        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         found = tables(checks_of(small[:2], scheduler=cluster.scheduler_address, **options), names)
         assert cluster.scheduler.n_tasks > 20

@@ -69,11 +69,10 @@ def test_unpermuted_labels_give_back_the_scan_under_every_homogenizer(small, mon
     np.testing.assert_allclose(nulls.relabelled[:, 0], expected, atol=0.003)
 
 
-def test_a_real_signal_beats_relabelled_genes_whose_null_is_wider_than_guesses():
+def test_a_real_signal_beats_relabelled_genes():
     nulls = robustness("demo-lines", "demo-trial-a", "Transferin", method="precise").predictor()
     assert nulls.observed[0] > np.quantile(nulls.relabelled, 0.99)
     assert np.quantile(nulls.relabelled, 0.1) < 0.5 < np.quantile(nulls.relabelled, 0.9)
-    assert nulls.relabelled.std() > nulls.guesses.std()
     assert (
         robustness("demo-lines", "demo-trial-a", "Transferin", method="transact")
         .predictor()

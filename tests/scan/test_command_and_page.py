@@ -60,7 +60,7 @@ def test_each_view_of_the_page_and_the_recorded_attempt(small, open_page):
     assert [attempt.scan for attempt in page.session_state["study"].tried] == [grid]
     assert "By homogenizer" in titles(page) and "The best AUC" in titles(page)
     for view, words in [
-        ("Leaderboard", "in 30 patients"),
+        ("Leaderboard", "outscores a non-responder"),
         ("Settings", "among the best pipelines"),
         ("Paper's guideline", "The guideline pipelines"),
     ]:

@@ -13,14 +13,17 @@ from precise_core.pipelines.models.registry import MODELS, ForestSize, register_
 from precise_core.pipelines.pipeline import predict_pipeline
 from precise_core.pipelines.routes import route_of
 from precise_core.pipelines.steps import resolve
-from precise_core.scan.engine import predict_pipelines
+from precise_core.scan.engine import as_matrix, stream_results
 from precise_core.scan.grid import pipelines_of
 from precise_core.scan.plan import plan_tasks
 from precise_core.study import Pipeline, ScanGrid
 
 
 def planned(problem, pipelines):
-    return predict_pipelines([(problem, pipelines)], workers=1)[0]
+    found = {}
+    for _, results in stream_results([(problem, pipelines)], workers=1):
+        found |= results
+    return as_matrix([found[pipeline] for pipeline in pipelines], len(problem.target))
 
 
 def step_by_step(problem, pipeline):
@@ -105,7 +108,7 @@ def test_rows_without_a_response_take_no_part(problem):
     fold = replace(problem, response=np.where(held_out, np.nan, problem.response))
     cut = replace(problem, source=problem.source[~held_out], response=problem.response[~held_out])
     pipelines = pipelines_of(ScanGrid(genes=("pvalue",), features=("none",), model=("ridge",)))
-    assert_array_equal(*predict_pipelines([(fold, pipelines), (cut, pipelines)]))
+    assert_array_equal(planned(fold, pipelines), planned(cut, pipelines))
 
 
 def test_a_constant_gene_changes_nothing(problem):
@@ -139,7 +142,9 @@ def test_frozen_pipelines_score_one_sample_as_in_the_cohort(problem):
     for pipeline in pipelines_of(grid.change(with_precise=True)):
         frozen = freeze_pipeline(problem, pipeline)
         expected = predict_pipeline(problem, pipeline)[7:8]
-        assert_allclose(frozen.score(problem.target[7:8]), expected, atol=1e-6, rtol=0)
+        assert_allclose(
+            frozen.score(problem.target[7:8].astype(float))[:, 0], expected, atol=1e-6, rtol=0
+        )
 
 
 def test_pipelines_that_cannot_be_frozen_say_why(problem):

@@ -18,7 +18,7 @@ from precise_core.scan import engine
 from precise_core.scan.grid import GUIDELINE
 from precise_core.scan.result import ScanResult
 from precise_core.study import Pipeline, Recipe, ScanGrid, Study
-from precise_core.workflows.scan import find_scan, scan_for, stored_scans
+from precise_core.workflows.scan import find_scan, scan_for
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "scan"
 DRUG = Recipe(drug="Drug")
@@ -44,7 +44,6 @@ def test_a_larger_grid_runs_only_what_is_new(small, fitted):
     second = run_scan("lines", "trial", Study(drug="Drug", method="precise", n_factors=9), larger)
     assert (len(fitted), second.n_pending) == (70, 0)
     assert_allclose(second.predictions[second.pipelines["model"] == "linear"], first.predictions)
-    assert [about.setting.target for about in stored_scans()] == ["trial"]
 
 
 def test_changed_data_or_seed_never_shows_a_stored_result(oracle, small):
