@@ -30,7 +30,6 @@ def main() -> None:
     pages = [
         st.Page(ROOT / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
         for name in PAGES
-        if (ROOT / "pages" / f"{name}.py").exists()
     ]
     show(st.navigation(pages, position="top").run)
 
@@ -45,7 +44,7 @@ def show(page: Callable[[], object]) -> None:
 
 # Streamlit would otherwise ask a web service for this machine's address whenever a foreign site
 # tries to connect, and has no option to stop that.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 # With a plain script, a cold link to a page would run that page without this shell.
 app = st.App(main)

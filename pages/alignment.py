@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.widgets.alignment_controls import alignment_controls
-from pages.widgets.display import explained, page_header, plain, show_chart
+from pages.widgets.display import explained, in_pairs, page_header, plain, show_chart
 from pages.widgets.progress import progress_bar
 from pages.widgets.source_comparison import source_comparison
 from pages.widgets.state import current_cohorts, current_study, update_study
@@ -47,20 +47,15 @@ cosines, variance, samples, sources = st.tabs(
     on_change="rerun",
 )
 if cosines.open:
-    left, right = cosines.columns(2)
-    with left:
-        show_chart(figures.factor_heatmap(alignment))
-    with right:
-        show_chart(figures.vector_heatmap(alignment))
+    with cosines:
+        in_pairs([figures.factor_heatmap(alignment), figures.vector_heatmap(alignment)])
 if variance.open:
     with variance:
         show_chart(figures.variance_chart(diagnosis))
 if samples.open:
-    left, right = samples.columns(2)
-    with left:
-        show_chart(figures.before_chart(source, target))
-    with right:
-        show_chart(figures.after_chart(source, target, alignment))
+    with samples:
+        before = figures.before_chart(source, target)
+        in_pairs([before, figures.after_chart(source, target, alignment)])
 if sources.open:
     with sources, explained():
         source_comparison(target)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.widgets.alignment_controls import alignment_controls
-from pages.widgets.display import page_header, plain, show_chart
+from pages.widgets.display import in_pairs, page_header, plain, show_chart
 from pages.widgets.progress import progress_bar
 from pages.widgets.state import current_cohorts, current_study
 from precise_core.alignment.align import Alignment, align_cohorts
@@ -33,11 +33,8 @@ def walk_the_path(source: Cohort, target: Cohort, alignment: Alignment) -> None:
         disabled=bool(TAU_GRID[step] == consensus),
         on_click=lambda: st.session_state.update({key: consensus}),
     )
-    left, right = st.columns(2)
-    with left:
-        show_chart(figures.traces_chart(alignment, vector, step))
-    with right:
-        show_chart(figures.distributions_chart(source, target, alignment, vector, step))
+    traces = figures.traces_chart(alignment, vector, step)
+    in_pairs([traces, figures.distributions_chart(source, target, alignment, vector, step)])
 
 
 page_header("Interpolation", "Where do the models and the tumours meet?")

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from pages.widgets.display import explained, page_header, plain
+from pages.widgets.display import explained, page_header, show_warnings
 from pages.widgets.method_controls import method_controls
-from pages.widgets.outcome_picker import outcome_picker, record_attempt
+from pages.widgets.outcome_picker import outcome_picker
 from pages.widgets.prediction_biomarkers import biomarkers_tab
 from pages.widgets.prediction_comparisons import all_drugs_tab, methods_tab
-from pages.widgets.prediction_result import result_tab, show_verdict
+from pages.widgets.prediction_result import current_prediction, result_tab, show_verdict
 from pages.widgets.prediction_survival import added_value_tab, survival_tab
-from pages.widgets.state import current_cohorts, current_study
+from pages.widgets.state import current_cohorts
 from precise_core.cohorts.outcome import Outcome
-from precise_core.workflows.prediction import Prediction, predict_drug
+from precise_core.workflows.prediction import Prediction
 
 
 def cross_validation_tab(prediction: Prediction, outcome: Outcome | None) -> None:
@@ -31,8 +31,7 @@ TABS = {
 }
 
 page_header("Prediction", "Who is predicted to respond, and does it hold?")
-source, target = current_cohorts()
-source.require_responses()
+current_cohorts()[0].require_responses()
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls, st.container(width=380):
@@ -41,12 +40,8 @@ outcome = outcome_picker(row=controls)
 
 # Filled last: a tab may add to the settings tried, and its figures need not wait.
 verdict_place = st.container()
-with st.spinner("Training the predictor"):
-    prediction = predict_drug(source, target, current_study())
-if outcome:
-    record_attempt(outcome=outcome)
-if prediction.warnings:
-    st.warning(" ".join(map(plain, prediction.warnings)), icon=":material/warning:")
+prediction = current_prediction(outcome)
+show_warnings(prediction.warnings)
 
 tabs = st.tabs(list(TABS), key="prediction_tab", on_change="rerun")
 for tab, show_tab in zip(tabs, TABS.values(), strict=True):

@@ -50,6 +50,8 @@ _EXPORTS = {
     "download": "formats.downloads.download",
     "export_cohort": "workflows.library",
     "robustness": "workflows.robustness",
+    "run_study": "replay",
+    "write_report": "report",
     "simulated_study": "cohorts.simulated",
 }
 __all__ = list(_EXPORTS)

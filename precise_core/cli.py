@@ -15,6 +15,7 @@ from precise_core.commands import (
     library,
     listing,
     prediction,
+    reporting,
     robustness,
     scan,
     verdict,
@@ -41,12 +42,14 @@ cli.command("validate")(cross_validation.validate)
 cli.command("enrich")(enrichment.enrich)
 cli.command("enrich-predictor")(enrichment.enrich_predictor)
 cli.command("scan")(scan.scan)
+cli.command("robustness")(robustness.robustness)
+cli.command("report")(reporting.report)
+cli.command("run")(reporting.run)
 cli.command("download")(downloads.download)
 cli.command("check-addresses")(downloads.check_addresses)
 cli.command("rename")(library.rename)
 cli.command("delete")(library.delete)
 cli.command("export")(library.export)
-cli.command("robustness")(robustness.robustness)
 
 
 @cli.callback()

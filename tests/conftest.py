@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -117,9 +118,13 @@ def _one_page(name):
 
 
 @pytest.fixture
-def open_page():
+def open_page(monkeypatch):
     """A page with the sidebar, without a browser: `open_page("scan", target="demo-trial-a")`."""
     from streamlit.testing.v1 import AppTest
+
+    # AppTest leaves its script as `__main__`, which later worker processes would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)  # There is no navigation.
 
     def run(name, **study_fields):
         page = AppTest.from_function(_one_page, args=(name,), default_timeout=120)
@@ -129,3 +134,21 @@ def open_page():
         return page
 
     return run
+
+
+@pytest.fixture
+def hostile():
+    """A stored source and trial whose drug, samples and groups are named in markup and formulas."""
+    from dataclasses import replace
+
+    from precise_core import Library, Responses
+
+    library, drug = Library(), '=1+1 <img src=x onerror="window.hacked=1"> **b** {{7*7}}'
+    lines, trial = library.open("demo-lines"), library.open("demo-trial-a")
+    table = lines.responses.table.astype({"drug": str}).replace({"drug": {"Transferin": drug}})
+    responses = Responses.from_table(table, lines.responses.measures)
+    library.save(replace(lines, name="lines", responses=responses))
+    ids = [f"@SUM({n})</script><script>window.hacked=1</script>" for n in range(trial.n_samples)]
+    samples = trial.samples.assign(drug=drug).set_axis(pd.Index(ids, name="sample"))
+    library.save(replace(trial, name="trial", samples=samples, outcomes=()))
+    return Study(source="lines", target="trial", drug=drug)

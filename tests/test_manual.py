@@ -34,7 +34,7 @@ def has_examples(page):
     return any(language == "python" or any(commands(block)) for language, block in fences)
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=name)
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=name)
 def test_examples_run(page, tmp_path):
     """In a process of their own, since some register steps and models."""
     steps = ["from precise_core.cli import cli"]

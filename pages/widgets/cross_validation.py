@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets.display import explained, plain, show_chart
+from pages.widgets.display import explained, in_pairs, plain
 from pages.widgets.jobs import duration, show_job
 from pages.widgets.state import current_cohorts, current_study
 from precise_core.figures.cross_validation import against_ridge_chart, held_out_chart
@@ -43,11 +43,8 @@ def cross_validation_panel() -> None:
             return
         measure = response.measure
         unit = measure.label if measure.higher_is_sensitive else f"−{measure.label}"
-        left, right = st.columns(2)
-        with left:
-            show_chart(held_out_chart(result, response.drug, source.noun, unit))
-        with right:
-            show_chart(against_ridge_chart(result, response.drug))
+        held_out = held_out_chart(result, response.drug, source.noun, unit)
+        in_pairs([held_out, against_ridge_chart(result, response.drug)])
         if result.notes:
             st.caption(plain(" ".join(result.notes)))
 

@@ -1,7 +1,7 @@
 """How pages show headings, charts, users' text and errors."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -45,7 +45,7 @@ def show_chart(chart: Chart, simulated: bool | None = None, **selection: Any) ->
     """
     simulated = showing_simulated() if simulated is None else simulated
     stem = re.sub(r"[^\w-]+", "-", chart.name) + ("-simulated" if simulated else "")
-    with st.container(border=True, gap="xsmall", key=f"card-{chart.name}"):
+    with st.container(border=True, gap="xsmall", height="stretch", key=f"card-{chart.name}"):
         st.markdown(f"**{plain(chart.title)}**")
         event = st.plotly_chart(
             labelled_simulated(chart.figure) if simulated else chart.figure,
@@ -59,6 +59,20 @@ def show_chart(chart: Chart, simulated: bool | None = None, **selection: Any) ->
             download_table("Data", chart.data, stem, simulated)
             st.html(_SAVE_SVG.format(stem=stem), width="content")
     return event
+
+
+def in_pairs(charts: Sequence[Chart]) -> None:
+    """Two charts to a row; an odd one out takes the whole width."""
+    for start in range(0, len(charts), 2):
+        pair = charts[start : start + 2]
+        for column, chart in zip(st.columns(len(pair)), pair, strict=True):
+            with column:
+                show_chart(chart)
+
+
+def show_warnings(warnings: Sequence[str]) -> None:
+    if warnings:
+        st.warning(" ".join(map(plain, warnings)), icon=":material/warning:")
 
 
 def download_table(label: str, table: pd.DataFrame, stem: str, simulated: bool) -> None:

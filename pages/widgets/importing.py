@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -53,7 +54,7 @@ def import_panel() -> None:
             "file's role. To annotate a cohort that you already have, use the Library tab."
         )
     kinds = list(SAMPLE_NOUNS)
-    kind = st.segmented_control(
+    kind: Any = st.segmented_control(
         "The samples are",
         kinds,
         default="cell-line" if "response" in files else "tumour",

@@ -22,7 +22,7 @@ from precise_core.evidence.outcomes import (
     suggest_outcome,
 )
 from precise_core.study import ScanGrid, Setting
-from precise_core.workflows.attempts import study_outcome, with_attempt
+from precise_core.workflows.attempts import recorded_drug, study_outcome, with_attempt
 from precise_core.workflows.inputs import as_cohort
 
 KINDS = {"response": "Response", "survival": "Survival", "biomarker": "Biomarker"}
@@ -123,7 +123,8 @@ def _pick_column(column: str | None) -> None:
         update_study(outcome=None)
         return
     study = current_study()
-    _keep(suggest_outcome(as_cohort(study.target), column, study.drug))
+    target = as_cohort(study.target)
+    _keep(suggest_outcome(target, column, recorded_drug(study, target)))
 
 
 def _field(
@@ -220,7 +221,7 @@ def _direction_and_cut(cohort: Cohort, outcome: Outcome) -> None:
             **_field(
                 outcome,
                 "direction",
-                {value: word for word, value in DIRECTIONS.items()}.get(outcome.higher_is_better),
+                next((w for w, way in DIRECTIONS.items() if way == outcome.higher_is_better), None),
                 lambda word: {"higher_is_better": DIRECTIONS.get(word)},
             ),
         )

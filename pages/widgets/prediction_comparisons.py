@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from pages.widgets.display import plain, show_chart
+from pages.widgets.display import in_pairs, plain, show_chart
 from pages.widgets.outcome_picker import record_attempt
 from pages.widgets.prediction_biomarkers import contrast_picker
 from pages.widgets.prediction_result import (
     all_drugs_wanted,
     current_ranking,
-    in_pairs,
     offer_all_drugs,
 )
 from pages.widgets.progress import progress_bar

@@ -1,16 +1,16 @@
 """The Prediction page's verdict and first tab, and the drug ranking that several tabs share."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from pages.widgets.display import (
     download_table,
     explained,
+    in_pairs,
     plain,
     show_chart,
     showing_simulated,
 )
+from pages.widgets.outcome_picker import record_attempt
 from pages.widgets.progress import progress_bar
 from pages.widgets.state import current_cohorts, current_study
 from pages.widgets.verdict_card import verdict_card
@@ -18,23 +18,34 @@ from precise_core.cohorts.outcome import Outcome
 from precise_core.cohorts.showcase import showcase
 from precise_core.evidence.endpoints import endpoint_for
 from precise_core.evidence.specificity import DrugRanking
+from precise_core.evidence.wording import Verdict
 from precise_core.figures.all_drugs import drug_ranking_chart
 from precise_core.figures.ranking import ranked_table, waterfall_chart
-from precise_core.figures.theme import Chart
 from precise_core.figures.verdict import endpoint_charts
 from precise_core.workflows.attempts import study_outcome
 from precise_core.workflows.comparisons import drug_ranking, is_ridge, ranks_at_once
-from precise_core.workflows.prediction import Prediction, essential
+from precise_core.workflows.prediction import Prediction, essential, predict_drug
 from precise_core.workflows.verdict import judge
 
 
-def show_verdict(outcome: Outcome | None) -> None:
+def current_prediction(outcome: Outcome | None) -> Prediction:
+    """The Study's prediction, which goes on record as tried against the outcome shown with it."""
+    with st.spinner("Training the predictor"):
+        prediction = predict_drug(*current_cohorts(), current_study())
+    if outcome:
+        record_attempt(outcome=outcome)
+    return prediction
+
+
+def show_verdict(outcome: Outcome | None) -> Verdict | None:
     """Nothing while the outcome's definition is being changed and is not yet complete."""
     study = current_study()
-    if outcome == study_outcome(study, current_cohorts()[1]):
-        with progress_bar() as progress:
-            verdict = judge(study, progress, rank=all_drugs_wanted())
-        verdict_card(verdict)
+    if outcome != study_outcome(study, current_cohorts()[1]):
+        return None
+    with progress_bar() as progress:
+        verdict = judge(study, progress, rank=all_drugs_wanted())
+    verdict_card(verdict)
+    return verdict
 
 
 def result_tab(prediction: Prediction, outcome: Outcome | None) -> None:
@@ -68,15 +79,6 @@ def result_tab(prediction: Prediction, outcome: Outcome | None) -> None:
                 },
             )
             download_table("Download the predictions", table, "predictions", showing_simulated())
-
-
-def in_pairs(charts: Sequence[Chart]) -> None:
-    """Two charts to a row; an odd one out takes the whole width."""
-    for start in range(0, len(charts), 2):
-        pair = charts[start : start + 2]
-        for column, chart in zip(st.columns(len(pair)), pair, strict=True):
-            with column:
-                show_chart(chart)
 
 
 def current_ranking(outcome: Outcome) -> DrugRanking | None:

@@ -4,10 +4,16 @@ import math
 
 import streamlit as st
 
-from pages.widgets.display import download_table, explained, plain, show_chart, showing_simulated
+from pages.widgets.display import (
+    download_table,
+    explained,
+    in_pairs,
+    plain,
+    show_chart,
+    showing_simulated,
+)
 from pages.widgets.outcome_picker import record_attempt
 from pages.widgets.prediction_biomarkers import contrast_picker
-from pages.widgets.prediction_result import in_pairs
 from pages.widgets.state import bound, current_cohorts, current_study
 from precise_core.cohorts.outcome import Outcome
 from precise_core.evidence.covariates import covariate_choices, usual_covariates
@@ -18,7 +24,7 @@ from precise_core.evidence.regression import EFFECT_NAMES
 from precise_core.figures.comparisons import added_value_chart
 from precise_core.figures.survival import default_group_count, survival_chart
 from precise_core.figures.verdict import arm_charts
-from precise_core.workflows.attempts import was_given
+from precise_core.workflows.attempts import recorded_drug, was_given
 from precise_core.workflows.evaluation import added_value_of, interaction_of
 from precise_core.workflows.prediction import Prediction
 
@@ -29,7 +35,7 @@ def survival_tab(prediction: Prediction, outcome: Outcome | None) -> None:
     source, target = current_cohorts()
     own = [outcome] if outcome and outcome.kind == "survival" else []
     known: dict[str, Outcome] = {}
-    for candidate in (*own, *survival_outcomes(target, prediction.drug)):
+    for candidate in (*own, *survival_outcomes(target, recorded_drug(current_study(), target))):
         known.setdefault(candidate.column, candidate)
     if not known:
         st.info(

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.widgets.display import download_table, plain, show_chart
+from pages.widgets.display import download_table, in_pairs, plain, show_chart
 from pages.widgets.state import showing, update_study
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.outcome import Outcome
@@ -132,9 +132,8 @@ def _one_pipeline(scores: ScanScores, row: int) -> None:
             update_study(method="pipeline", pipeline=pipeline)
             st.switch_page("pages/prediction.py")
     endpoint, sensitivity = scores.endpoint, scores.by_patient.loc[row]
-    for column, chart in zip(st.columns(2), (roc_chart, responder_boxplot), strict=True):
-        with column:
-            show_chart(chart(sensitivity, endpoint.responders, group_names=endpoint.group_names))
+    makers, names = (roc_chart, responder_boxplot), endpoint.group_names
+    in_pairs([make(sensitivity, endpoint.responders, group_names=names) for make in makers])
 
 
 def _settings(scores: ScanScores) -> None:

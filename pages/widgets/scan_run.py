@@ -43,12 +43,12 @@ def study_grid() -> ScanGrid:
     return grid
 
 
-def current_scan() -> ScanResult | None:
-    """For other pages: `follow_scan`, and the results so far if there are any."""
+def current_scan() -> tuple[ScanGrid | None, ScanResult | None]:
+    """For other pages: the grid that `follow_scan` shows, and its results so far, if any."""
     scan = study_scan()
     shown, _ = follow_scan(scan)
     result = shown and find_scan(*current_cohorts(), scan.about.setting, shown)
-    return result if result and result.has_predictions.any() else None
+    return shown, result if result and result.has_predictions.any() else None
 
 
 def follow_scan(scan: Scan) -> tuple[ScanGrid | None, bool]:

@@ -70,7 +70,8 @@ def _switch(side: Side, name: str | None) -> None:
     """Move to another cohort, and to the drug its patients had where that is known."""
     if name is None:
         return
-    study = update_study(**{side: name})
+    update_study(**{side: name})
+    study = current_study()
     with suppress(PreciseError):
         source = as_cohort(study.source)
         drug = drug_given(source, as_cohort(study.target)) if side == "target" else None

@@ -27,7 +27,7 @@ def current_study() -> Study:
     return st.session_state.study
 
 
-def update_study(**fields: Any) -> Study:
+def update_study(**fields: Any) -> None:
     """Change some fields. Call it from a callback, or before the widgets that show them."""
     study = current_study()
     resets = {
@@ -38,7 +38,6 @@ def update_study(**fields: Any) -> Study:
     }
     st.session_state.study = study.change(**{**resets, **fields})
     write_link()
-    return st.session_state.study
 
 
 def write_link() -> None:

@@ -1,6 +1,7 @@
 """`precise app`."""
 
 import os
+import runpy
 import sys
 from typing import Annotated
 
@@ -22,8 +23,6 @@ def app(
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Open the dashboard. This is what `precise` alone does."""
-    from streamlit.web import cli as streamlit_cli
-
     flags = [f"--server.address={address}"]
     if showcase:
         _enter_showcase(showcase)
@@ -42,7 +41,7 @@ def app(
     if not browser:
         flags.append("--server.headless=true")
     sys.argv = ["streamlit", "run", str(ROOT / "app.py"), *flags]
-    streamlit_cli.main()
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def _enter_showcase(names: list[str]) -> None:

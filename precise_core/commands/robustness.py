@@ -17,6 +17,7 @@ from precise_core.commands.options import (
     say,
 )
 from precise_core.commands.outcome_options import OutcomeColumn, with_outcome_options
+from precise_core.commands.verdict import study_options
 
 USUAL_CHECKS = ["drugs", "predictor", "chance", "winner"]
 
@@ -76,20 +77,17 @@ def robustness(
     Long work is kept in the library, so a run that was stopped carries on where it was.
     """
     recipe = training.recipe_fields(locals())
-    from precise_core.evidence.outcomes import choose_outcome
     from precise_core.figures.robustness import find_check
     from precise_core.formats.export import write_csv
     from precise_core.scan.grid import find_preset
     from precise_core.workflows import robustness as workflow
-    from precise_core.workflows.inputs import as_cohort
+    from precise_core.workflows.evaluation import describe_study
 
     names = ",".join(check or []).replace(",", " ").split()
     wanted = {name: find_check(name) for name in names or USUAL_CHECKS + ["cohorts"] * bool(others)}
     grid = find_preset(preset)
-    predicted = as_cohort(source).require_responses().find_drug(drug)
-    meaning = choose_outcome(
-        as_cohort(target, target_subset), outcome, predicted, **outcome_choices
-    )
+    options = study_options(outcome_choices, {"target_subset": target_subset})
+    meaning = describe_study(source, target, drug, outcome, "recommended", options)[2].outcome
     for number, charts_of in enumerate(wanted.values()):
         with progress_bar() as progress:
             checks = workflow.robustness(

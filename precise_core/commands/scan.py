@@ -81,7 +81,7 @@ def scan(
     from precise_core.pipelines.steps import STAGES
     from precise_core.scan.grid import find_preset
     from precise_core.study import Setting, Subset
-    from precise_core.workflows.inputs import open_cohorts
+    from precise_core.workflows.inputs import as_recorded, open_cohorts
     from precise_core.workflows.scan import other_drug_warning, scan_for, score_scan
 
     chosen = zip(STAGES, (response, homogenizer, genes, features, model), strict=True)
@@ -102,7 +102,7 @@ def scan(
     models, tumours = open_cohorts(setting)
     work = scan_for(models, tumours, setting)
     # A fault in the outcome shows now, not after half an hour.
-    predicted = work.about.setting.drug
+    predicted = as_recorded(models, tumours, work.about.setting.drug)
     if not (column := outcome or default_outcome(tumours, predicted)):
         raise PreciseError(f"{target} has no recorded response. Name a column with --outcome.")
     meaning = outcome_for(tumours, column, predicted_drug=predicted, **outcome_choices)

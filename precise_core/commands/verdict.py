@@ -74,7 +74,7 @@ def verdict(
     if study and not any([source, drug, outcome, outcome_choices, tried_method, tried_scan]):
         chosen = Study.load(study)
     elif source and target and drug and not study:
-        options = _options(outcome_choices, recipe_choices, subsets)
+        options = study_options(outcome_choices, recipe_choices, subsets)
         _, tumours, chosen = describe_study(source, target, drug, outcome, method, options)
         for name in tried_method or ():
             other = chosen.change(method=name)
@@ -117,7 +117,7 @@ def compare_methods(
     """Hold every method against one outcome, with intervals on the differences."""
     from precise_core.workflows import comparisons
 
-    options = _options(outcome_choices, recipe_choices, subsets)
+    options = study_options(outcome_choices, recipe_choices, subsets)
     methods = method or comparisons.NAMED_METHODS
     with progress_bar() as progress:
         table = comparisons.compare_methods(
@@ -144,7 +144,7 @@ def rank_drugs(
     """Rank all drugs by how well their predictors follow an outcome or separate two groups."""
     from precise_core.workflows import comparisons
 
-    options = _options(outcome_choices, recipe_choices, subsets)
+    options = study_options(outcome_choices, recipe_choices, subsets)
     with progress_bar() as progress:
         table = comparisons.rank_drugs(
             source, target, outcome, method, progress=progress, **options
@@ -173,7 +173,7 @@ def added_value(
     """Test whether the prediction adds to covariates: logistic, Cox or linear regression."""
     from precise_core.workflows import evaluation
 
-    options = _options(outcome_choices, recipe_choices, subsets) | {"covariates": covariate}
+    options = study_options(outcome_choices, recipe_choices, subsets) | {"covariates": covariate}
     result = evaluation.added_value(source, target, drug, outcome, method, **options)
     say(f"{result.finding}.")
     _show(result.table, result.table, out, source, target)
@@ -181,7 +181,7 @@ def added_value(
         say(f"Not fitted {model}: {reason}")
 
 
-def _options(outcome_choices: dict[str, Any], *others: dict[str, Any]) -> dict[str, Any]:
+def study_options(outcome_choices: dict[str, Any], *others: dict[str, Any]) -> dict[str, Any]:
     renamed = {"drug_given" if name == "drug" else name: v for name, v in outcome_choices.items()}
     return renamed | {name: value for group in others for name, value in group.items()}
 

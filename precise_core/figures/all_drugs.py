@@ -93,7 +93,7 @@ def drugs_heatmap(
     labelled = len(drugs) <= MAX_LABELLED_DRUGS
     figure = new_figure(order_words, height=130 + 16 * len(drugs) if labelled else 760)
     labels = [escape(name) if name != drug else f"<b>{escape(name)}</b>" for name in drugs]
-    start, centres = 0, []
+    start, centres = 0.0, []
     for block in blocks.values():
         cells, names = _binned(block, max(1, MAX_COLUMNS * len(block) // total))
         figure.add_heatmap(

@@ -30,7 +30,8 @@ def ranked_table(prediction: Prediction, target: Cohort, endpoint: Endpoint | No
     if endpoint is None:
         return table
     column = endpoint.outcome.column
-    return table.join(target.samples[[column]], rsuffix=" (outcome)")
+    table[f"{column} (outcome)" if column in table else column] = target.samples[column]
+    return table
 
 
 def waterfall_chart(

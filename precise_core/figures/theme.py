@@ -46,7 +46,7 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360) -> go.Fi
             "margin": {"l": 10, "r": 16, "t": 34, "b": 10},
             "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
             "xaxis": {"title": {"text": x_title, "standoff": 8}, **axis},
-            "yaxis": {"title": {"text": y_title, "standoff": 8}, **axis},
+            "yaxis": {"title": {"text": y_title, "standoff": 14}, **axis},
         }
     )
 
@@ -63,7 +63,7 @@ def labelled_simulated(figure: go.Figure) -> go.Figure:
         x=1,
         y=1,
         xanchor="right",
-        yanchor="top",
+        yanchor="bottom",
     )
     return stamped
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 
+from precise_core.cohorts.cohort import Cohort
 from precise_core.errors import PreciseError
 from precise_core.evidence.endpoints import Endpoint, endpoint_for
 from precise_core.evidence.wording import Verdict
@@ -14,18 +15,14 @@ from precise_core.figures.ranking import waterfall_chart
 from precise_core.figures.survival import survival_chart
 from precise_core.figures.theme import Chart
 from precise_core.study import Study
-from precise_core.workflows.inputs import open_cohorts
 from precise_core.workflows.prediction import predict_drug
-from precise_core.workflows.verdict import judge
 
 
-def outcome_charts(study: Study, verdict: Verdict | None = None) -> list[Chart]:
+def outcome_charts(source: Cohort, target: Cohort, study: Study, verdict: Verdict) -> list[Chart]:
     """Up to three charts, the plainest first. Each reads well at half a page's width.
 
-    Pass the Study's verdict if it is at hand. Without an outcome there is only the ranking.
+    Without an outcome there is only the ranking.
     """
-    source, target = open_cohorts(study)
-    verdict = verdict or judge(study)
     prediction, endpoint = predict_drug(source, target, study), verdict.endpoint
     if endpoint is None or verdict.finding.effect is None:
         return [waterfall_chart(prediction, target, endpoint)]

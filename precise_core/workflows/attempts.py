@@ -10,7 +10,7 @@ from precise_core.evidence.outcomes import default_outcome, drugs_in
 from precise_core.pipelines.problem import pipeline_recipe
 from precise_core.pipelines.training import chosen_drug
 from precise_core.study import Attempt, ScanGrid, Setting, Study
-from precise_core.workflows.inputs import as_cohort
+from precise_core.workflows.inputs import as_cohort, as_recorded
 from precise_core.workflows.prediction import essential
 
 _COHORT_FIELDS = ("source", "target", "source_subset", "target_subset")
@@ -18,7 +18,14 @@ _COHORT_FIELDS = ("source", "target", "source_subset", "target_subset")
 
 def study_outcome(study: Study, target: Cohort) -> Outcome | None:
     """The Study's own outcome, or else the target's default."""
-    return study.outcome or default_outcome(target, study.drug)
+    return study.outcome or default_outcome(target, recorded_drug(study, target))
+
+
+def recorded_drug(study: Study, target: Cohort) -> str | None:
+    """The Study's drug as the target spells it. A source outside the library lends no synonyms."""
+    with suppress(PreciseError):
+        return as_recorded(as_cohort(study.source), target, study.drug)
+    return study.drug
 
 
 def with_attempt(
@@ -31,6 +38,14 @@ def with_attempt(
     setting = setting or study
     attempt = attempt_of(setting, as_cohort(setting.source), outcome, scan)
     return study if attempt in study.tried else study.change(tried=(*study.tried, attempt))
+
+
+def settled(study: Study, source: Cohort, target: Cohort) -> Study:
+    """For keeping: the drug and the outcome spelt out, and no scan that was merely selected."""
+    study = study.change(drug=chosen_drug(source, study))
+    outcome, scan = study_outcome(study, target), study.scan
+    was_tried = outcome and scan and attempt_of(study, source, outcome, scan) in study.tried
+    return study.change(outcome=outcome, scan=scan if was_tried else None)
 
 
 def attempt_of(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from threading import Lock
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,12 @@ from precise_core.cohorts.cohort import TISSUE, Cohort
 from precise_core.errors import PreciseError, did_you_mean
 from precise_core.pipelines.fit import gene_matrix, gene_moments, reciprocal
 from precise_core.pipelines.percentiles import percentiles
-from precise_core.pipelines.reliability import Reliability, assess_reliability
-from precise_core.pipelines.training import chosen_drug
+from precise_core.pipelines.reliability import Z_95, Reliability, assess_reliability
+from precise_core.pipelines.training import chosen_drug, training_set
 from precise_core.progress import Progress, silent
 from precise_core.study import Recipe
+from precise_core.workflows.evaluation import describe_study
+from precise_core.workflows.inputs import CohortLike
 from precise_core.workflows.prediction import (
     essential,
     gene_weights,
@@ -25,7 +28,10 @@ from precise_core.workflows.prediction import (
 )
 
 LIKENESS_GENES = 1000
-Z_95 = 1.96
+SUBSTITUTION = (
+    "This sample's figures come from the recommended method, because the chosen one is too slow "
+    "to test on every drug."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +50,60 @@ class PatientProfile:
     """The measure, unit, screen and direction of the neighbours' `response`."""
     genes: pd.DataFrame
     """See `driving_genes`."""
+    substitution: str
+    """Empty unless another method stands in for the one asked for."""
+
+    @property
+    def standing(self) -> str:
+        row = self.drugs.loc[self.drug]
+        return (
+            f"For {self.drug}, {self.sample} is predicted to be more sensitive than "
+            f"{row['percentile']:.0f}% of the cohort ({row['low']:.0f}% to {row['high']:.0f}%)."
+        )
+
+    @property
+    def trust(self) -> str:
+        row = self.drugs.loc[self.drug]
+        test = (
+            f"on {row['n_lines']:,} held-out models (correlation {row['held_out_r']:.2f}, 95% "
+            f"interval {row['r_low']:.2f} to {row['r_high']:.2f})"
+        )
+        if row["passes"]:
+            return f"The predictor works {test}. That does not show that it works in patients."
+        return f"Do not rely on this: the predictor fails {test}."
 
 
 def patient_profile(
+    source: CohortLike,
+    target: CohortLike,
+    drug: str,
+    sample: str,
+    method: str = "recommended",
+    *,
+    progress: Progress = silent,
+    **options: Any,
+) -> PatientProfile:
+    """One sample of the target: its percentile for every drug, similar models and driving genes.
+
+    `options` are subsets and fields of `Recipe`, as for `predict`.
+
+    Examples
+    --------
+    >>> profile = patient_profile("demo-lines", "demo-trial-a", "Transferin", "SIM-PATIENT-A-001")
+    >>> profile.drugs["passes"][["Transferin", "Noisomab"]].tolist()
+    [True, False]
+    """
+    lines, tumours, study = describe_study(source, target, drug, None, method, options)
+    return profile_of(lines, tumours, study, sample, progress)
+
+
+def profile_of(
     source: Cohort, target: Cohort, recipe: Recipe, sample: str, progress: Progress = silent
 ) -> PatientProfile:
-    """Everything about one sample of the target. Only the first call for a recipe takes seconds."""
+    """Only the first call for a recipe takes seconds."""
     drug, row = chosen_drug(source, recipe), _row_of(target, sample)
+    training_set(source, recipe, [drug])  # Says why, if this drug cannot be trained.
+    substitution = "" if is_quick_for_all_drugs(recipe) else SUBSTITUTION
     recipe = patient_recipe(recipe).change(drug=drug)
     reliability = drug_reliability(source, target, recipe, progress)
     scores = predict_all_drugs(source, target, recipe)
@@ -76,6 +129,7 @@ def patient_profile(
         nearest_models(source, target, recipe, sample),
         f"{measured.measure.title} in {measured.screen}; {direction} is more sensitive",
         driving_genes(source, target, recipe, sample),
+        substitution,
     )
 
 

@@ -111,7 +111,7 @@ def predict(
         return _all_drugs_table(lines, tumours, recipe, progress)
     drugs = named_drugs(lines, drug)
     found = [predict_drug(lines, tumours, recipe.change(drug=name)) for name in drugs]
-    table = pd.concat([_long(prediction) for prediction in found], ignore_index=True)
+    table = pd.concat([long_table(prediction) for prediction in found], ignore_index=True)
     table.attrs["descriptions"] = [prediction.description for prediction in found]
     table.attrs["warnings"] = warnings_of(found)
     return table
@@ -185,6 +185,16 @@ def recipe_of(method: str, options: dict[str, Any]) -> Recipe:
             f"The method '{method}' has its own regressor. Choose 'precise' or 'transact' to "
             "change it."
         )
+    if "pipeline" in options and method != "pipeline":
+        raise PreciseError("To use this pipeline, choose the method 'pipeline' (--method).")
+    changed = recipe.part(AlignmentOptions).model_dump(exclude_defaults=True, exclude={"seed"})
+    if (changed or recipe.interpolation != "consensus") and not find_method(method).aligns:
+        raise PreciseError(
+            f"The method '{method}' does not align, so {next(iter(changed), 'interpolation')} "
+            "would have no effect. Choose 'precise' or 'transact' (--method), or leave it out."
+        )
+    if method == "transact" and options.get("kernel") == "linear":
+        raise PreciseError("For the linear kernel, choose the method 'precise'.")
     if method == "precise" and recipe.kernel != "linear":
         raise PreciseError(f"For the {recipe.kernel} kernel, choose the method 'transact'.")
     return recipe
@@ -266,7 +276,7 @@ def _describe(
     )
 
 
-def _long(prediction: Prediction) -> pd.DataFrame:
+def long_table(prediction: Prediction) -> pd.DataFrame:
     response = prediction.response
     table = prediction.table.reset_index().assign(
         measure=response.measure.name, screen=response.screen

@@ -82,7 +82,7 @@ class Dashboard:
         self.context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
-        self.context.set_default_timeout(120_000)
+        self.context.set_default_timeout(60_000)
         self.page = self.context.new_page()
         self.outside = []
         self.page.on("request", self._note_request)

@@ -14,7 +14,7 @@ def test_suggested_counts_survive_a_page_change_and_a_reload(real_dashboard):
 
 def test_the_slider_moves_both_distributions(real_dashboard):
     dashboard = real_dashboard.open(f"interpolation?{REAL}")
-    shapes = dashboard.page.locator(".st-key-card-distributions .js-line")
+    shapes = dashboard.page.locator(".st-key-card-distributions .scatterlayer .js-line")
 
     def outlines():
         return [shape.get_attribute("d") for shape in shapes.all()]

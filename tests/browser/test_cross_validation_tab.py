@@ -1,6 +1,5 @@
-def test_one_job_cross_validates_every_drug(dashboard):
+def test_one_run_cross_validates_every_drug(dashboard):
     dashboard.open("prediction?method=transact&drug=Transferin").click("Cross-validation")
-    dashboard.page.get_by_role("button", name="Cross-validate every drug").click()
     dashboard.page.get_by_text("TRANSACT predicts Transferin in held-out").wait_for()
     assert dashboard.settle().n_charts == 2
     assert "does not clearly predict Noisomab" in dashboard.choose("Drug", "Noisomab").text
