@@ -119,7 +119,7 @@ def _show_cohort(cohort: Cohort, matches: pd.DataFrame) -> None:
     left, right = st.columns(2)
     with left:
         sides = (cohort, None) if cohort.responses else (None, cohort)
-        show_chart(expression_chart(*sides), simulated=False)
+        show_chart(expression_chart(*sides), simulated=cohort.simulated)
     tables = {
         "Expression": cohort.expression.iloc[:ROWS_SHOWN, :GENES_SHOWN].astype(float).round(2)
     }

@@ -26,6 +26,11 @@ def write_csv(table: pd.DataFrame, path: str | Path, simulated: bool = False) ->
     write_text(Path(path), to_csv(table, simulated))
 
 
+def is_labelled_simulated(table: pd.DataFrame) -> bool:
+    """Whether a table that has been read back carries the label of `to_csv`."""
+    return "data" in table and bool((table["data"].astype(str) == "simulated").any())
+
+
 def formula_safe(cells: pd.Series) -> pd.Series:
     text = cells.astype(str)
     return text.mask(text.str.contains(_FORMULA), "'" + text)

@@ -12,6 +12,7 @@ from precise_core.errors import PreciseError, did_you_mean
 from precise_core.formats import clinical
 from precise_core.formats.annotate import Sheets, listed, with_evidence
 from precise_core.formats.dataset import Dataset
+from precise_core.formats.export import is_labelled_simulated
 from precise_core.formats.expression import Expression, arrange, finish
 from precise_core.formats.expression_formats import load_dataset
 from precise_core.formats.gene_files import import_genes
@@ -144,7 +145,10 @@ def understand(
                 dataset.sequenced if mutations is None else (),
             )
             origin = origin or dataset.origin
-            return reading.preview(changed(cohort, origin=origin, notes=tuple(reading.notes)))
+            about = {"origin": origin, "notes": tuple(reading.notes)}
+            return reading.preview(
+                changed(cohort, simulated=is_labelled_simulated(cohort.samples), **about)
+            )
         return reading.preview(None)
 
 

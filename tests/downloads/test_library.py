@@ -42,6 +42,7 @@ def test_an_export_imports_again_as_the_same_numbers(precise, tmp_path, name):
     tables = (tmp_path / f"{part}.csv" for part in ("expression", "samples", "response", "drugs"))
     again = import_cohort("again", original.kind, *tables, answers={"identifiers": "as-is"})
     pd.testing.assert_frame_equal(again.expression, original.expression)
+    assert again.simulated
     assert again.samples["tissue"].equals(original.samples["tissue"])
     first, second = (cohort.responses.select("Transferin") for cohort in (original, again))
     assert (first.screen, first.measure.sign) == (second.screen, second.measure.sign)
