@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets.display import explained, page_header, show_chart
+from pages.widgets.display import explained, in_pairs, page_header
 from pages.widgets.downloads import downloads_panel
 from pages.widgets.importing import gene_sets_panel, import_panel
 from pages.widgets.library import library_table, manage_cohort
@@ -25,9 +25,7 @@ def library_panel() -> None:
     source, target = selected("source"), selected("target")
     if source or target:
         charts = [expression_chart(source, target), *filter(None, [tissue_chart(source, target)])]
-        for column, chart in zip(st.columns(len(charts)), charts, strict=True):
-            with column:
-                show_chart(chart)
+        in_pairs(charts)
     library_table()
     manage_cohort()
 

@@ -69,7 +69,8 @@ def percentiles_chart(profile: PatientProfile, target: Cohort) -> Chart:
     if len(passing):
         title = (
             f"Of {len(passing):,} drug{'s' * (len(passing) > 1)} with a working predictor, this "
-            f"sample ranks highest for {passing.index[0]}"
+            f"sample is clearly above the median for {(passing['low'] > 50).sum():,} and below it "
+            f"for {(passing['high'] < 50).sum():,}"
         )
     cut = " Only both ends are drawn." * (len(passing) > TOP_DRUGS + BOTTOM_DRUGS)
     return Chart(
@@ -134,7 +135,7 @@ def neighbours_chart(profile: PatientProfile, source: Cohort) -> Chart:
         escape(shorten(row.name, 20) + f" ({shorten(row.tissue, 16)})" * bool(row.tissue))
         for row in models.itertuples()
     ]
-    figure = _rows_figure("Measured sensitivity (percentile among the models)", labels)
+    figure = _rows_figure("Measured sensitivity (percentile)", labels)
     figure.add_scatter(
         x=models["percentile"],
         y=list(range(len(models))),

@@ -117,7 +117,7 @@ def profile_of(
         .assign(sensitivity=scores.iloc[row])
         .join(reliability.performance)
         .join(source.require_responses().drugs[["targets", "pathway"]])
-        .sort_values(["passes", "percentile", "held_out_r"], ascending=False)
+        .sort_values(["passes", "percentile", "low", "held_out_r"], ascending=False)
     )
     measured = source.require_responses().select(drug, recipe.screen, recipe.measure)
     direction = "higher" if measured.measure.higher_is_sensitive else "lower"

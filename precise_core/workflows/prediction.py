@@ -253,8 +253,8 @@ def _all_drugs_table(
     n_drugs, n_screened = scores.shape[1], len(source.require_responses().drugs)
     which = "screens and measures pooled" if is_pooled(recipe) else "largest screen"
     table.attrs["descriptions"] = [
-        f"{find_method(recipe.method).label}: {n_drugs} drugs of {source.name}, each with its "
-        f"{which}{f' within {recipe.screen}' if recipe.screen else ''}."
+        f"{n_drugs} drugs of {source.name} (method: {find_method(recipe.method).label}), each with "
+        f"its {which}{f' within {recipe.screen}' if recipe.screen else ''}."
     ]
     left_out = f"{n_screened - n_drugs} drugs with too few or constant responses are left out."
     table.attrs["warnings"] = [left_out] if n_drugs < n_screened else []
@@ -270,7 +270,8 @@ def _describe(
         measure = f"pooled {' and '.join(labels)}"
     n_lines = source.patients[response.values.index].nunique()
     return (
-        f"{find_method(recipe.method).label}: {response.drug}, {measure} in {response.screen}"
+        f"{response.drug} (method: {find_method(recipe.method).label}): {measure} in "
+        f"{response.screen}"
         f"{', adjusted for general drug sensitivity' if adjusted else ''}; "
         f"{n_lines:,} {source.noun} of {source.name}, {len(fit.genes):,} shared genes."
     )

@@ -2,6 +2,7 @@ import base64
 import html
 import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -91,3 +92,8 @@ def test_bad_requests_write_nothing(precise, tmp_path):
         "no cohort called" in precise("run", tmp_path / "study.json", "--out", tmp_path / "o").err
     )
     assert [path.name for path in tmp_path.iterdir()] == ["study.json"]
+
+
+def test_a_study_in_format_1_replays(tmp_path):
+    verdict = run_study(Path(__file__).parents[1] / "fixtures/format-1/study.json", tmp_path)
+    assert (verdict.kind, verdict.n_tried) == ("supported", 36)
