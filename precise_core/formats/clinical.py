@@ -1,6 +1,7 @@
 """Sample annotations: sheets joined, patients and tissues named, normal tissue found."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ _TISSUE_HEADERS = (
 )  # fmt: skip
 _TYPE_HEADERS = ("sampletype", "tissuetype", "tissue", "specimentype", "sourcename", "diseasestate")
 _GROUP_HEADERS = ("type", "group", "condition", "status", "class", "tumornormal", "diagnosis")
-_NORMAL = r"(?i)\bnormal\b|non[- ]?(?:tumou?r|cancer|malignant)|healthy"
+_NORMAL = r"(?i)\bnormal\b|non[- ]?(?:tumou?r|cancer|malignant)|healthy|^adjacent(?: tissue)?$"
 _NOT_NORMAL = r"(?i)normal[- ](?:like|karyotype|cytogenetic)"
 _TUMOUR = r"(?i)tumou?r|cancer|carcinoma|metasta|primary|malignant"
 _TCGA_TYPES = {
@@ -55,9 +56,12 @@ def _add_sheet(
     ids, found = match_sheet(sheet, samples, reading)
     names_patients = plain_header(str(ids.name)) in _PATIENT_HEADERS
     repeats_ids = found.dropna().eq(found.dropna().index).all() and not names_patients
+    # A row of units or a footnote must not turn a column of numbers into text.
+    ids = ids[ids.isin(found.dropna())]
+    sheet = replace(sheet, cells=sheet.cells.loc[ids.index])
     fields = sheet.typed(reading, keep_text=[str(ids.name), *_named(sheet.cells, _PATIENT_HEADERS)])
     fields = _with_events(fields.drop(columns=[ids.name] if repeats_ids else []))
-    joined = _one_row_each(fields, ids, found, sheet.name, reading).reindex(found)
+    joined = _one_row_each(fields, ids, sheet.name, reading).reindex(found)
     return with_columns(samples, joined.set_axis(samples.index), reading)
 
 
@@ -105,6 +109,8 @@ def is_normal(samples: pd.DataFrame) -> pd.Series:
     normal = barcode_parts(original_ids(samples.index))["code"].between("10", "29")
     for column in _named(samples, _TYPE_HEADERS + _GROUP_HEADERS):
         words = samples[column].astype(str).str.replace("_", " ")
+        if set(words.dropna().str.upper()) == {"T", "N"}:
+            words = words.str.upper().replace({"T": "tumour", "N": "normal"})
         says_normal = words.str.contains(_NORMAL) & ~words.str.contains(_NOT_NORMAL)
         # "Normal" in a column of groups may be a subtype, unless the others are called tumours.
         if plain_header(column) in _TYPE_HEADERS or words[~says_normal].str.contains(_TUMOUR).any():
@@ -132,12 +138,11 @@ def _named(table: pd.DataFrame, headers: tuple[str, ...]) -> list[str]:
 
 
 def _one_row_each(
-    fields: pd.DataFrame, ids: pd.Series, found: pd.Series, name: str, reading: Reading
+    fields: pd.DataFrame, ids: pd.Series, name: str, reading: Reading
 ) -> pd.DataFrame:
-    wanted = ids.isin(found.dropna())
-    if ids[wanted].is_unique:
-        return fields[wanted].set_axis(ids[wanted])
-    rows = fields[wanted].groupby(ids[wanted].to_numpy())
+    if ids.is_unique:
+        return fields.set_axis(ids)
+    rows = fields.groupby(ids.to_numpy())
     disagree = rows.nunique() > 1
     conflicts = disagree.stack()
     reading.count(

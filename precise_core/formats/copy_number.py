@@ -77,7 +77,7 @@ def _thresholds(values: pd.DataFrame, reading: Reading) -> tuple[float, float]:
     guess: str | None = None
     if abs(typical) < 0.5:
         guess = "calls" if np.isin(known, [-2, -1, 0, 1, 2]).all() else "log-ratio"
-    elif known.min() >= 0:
+    elif known.min() >= 0 and not np.isin(known, [0, 1, 2]).all():  # calls, of a gained gene?
         guess = "ratio" if typical < 1.5 else "copies"
     reason = f"the typical value is {typical:.2g}"
     scale = reading.decide(f"{ROLE}.scale", "Scale of copy number", guess, _SCALES, reason)

@@ -144,11 +144,13 @@ def understand(
                 reading,
                 dataset.sequenced if mutations is None else (),
             )
-            origin = origin or dataset.origin
-            about = {"origin": origin, "notes": tuple(reading.notes)}
-            return reading.preview(
-                changed(cohort, simulated=is_labelled_simulated(cohort.samples), **about)
+            cohort = changed(
+                cohort,
+                origin=origin or dataset.origin,
+                notes=tuple(reading.notes),
+                simulated=is_labelled_simulated(cohort.samples),
             )
+            return reading.preview(cohort)
         return reading.preview(None)
 
 

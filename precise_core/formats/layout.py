@@ -59,9 +59,12 @@ def find_header(rows: list[Row]) -> int:
     if not content:
         return 0
     width = median_low([_span(rows[at]) for at in content[len(content) // 2 :]])
-    # Above a narrow table, a title can be as wide as the header; the ids' name tells them apart.
-    for at in content[:8] if width <= 3 else []:
-        if _span(rows[at]) >= width and rows[at][0] and _ID_NAME.fullmatch(rows[at][0]):
+    # A title can be as wide as the header; the ids' name tells them apart. In a wide matrix, only
+    # the genes' name does: "patient" may start a further row of fields.
+    for at in content[:8]:
+        row = rows[at]
+        telling = width <= 3 or (row[0].lower().startswith("gene") and _distinct(row) >= width)
+        if telling and _span(row) >= width and _ID_NAME.fullmatch(row[0]):
             return at
     for at, below in pairwise(content):
         row, following = rows[at], rows[below]

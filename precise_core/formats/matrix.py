@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from precise_core.errors import PreciseError
 from precise_core.formats import files
@@ -18,12 +19,15 @@ from precise_core.formats.tables import Table
 # Columns that describe a row even when they hold numbers, or nothing.
 _DESCRIBES = re.compile(
     r"(gene|entrez|ncbi|hgnc|locus|probe|probeset|sample|patient|cosmic|model)?(gene)?id"
-    r"|entrez(gene)?|idref|index|row|unnamed\d+|chr|chrom|chromosome(name)?|strand|cytoband"
-    r"|(gene|tx|transcript|effective|exon)?(start|end|stop|length|width)(position|bp)?"
-    r"|gc(content|percent)|(gene)?(name|symbol|description|title|type)|notes?|comments?|remarks?"
-    r"|total|sum|mean|average|median|basemean|sd|variance|log2?(fc|foldchange)|pvalue|padj|fdr"
+    r"|entrez(gene)?|idref|index|row|unnamed\d+|chr|chrom|chromosome(scaffold)?(name)?|strand|cytoband"
+    r"|(gene|tx|transcript|effective|exon)?(start|end|stop|length|width)(position|bp|kb)?"
+    r"|(gene)?gc(content|percent)|(gene)?(name|symbol|description|title|type)|notes?|comments?|remarks?"
+    r"|total|sum|(mean|ave|avg|average|median)(expr|expression|tpm|fpkm|cpm|counts?)?|basemean"
+    r"|sd|stdev|variance|log2?(fc|foldchange)|lfcse|logcpm|(adj)?[pq]val(ue)?|padj|fdr"
     r"|batch|purity|responder|response|(os|pfs|dfs)(days|months|time|event|status)"
 )
+# A value below detection, or with the other decimal mark: a mistake in a sample, not a label.
+_ALMOST_NUMBER = r"(?i)^\s*(<\s*(l?lo[dq]|0[.,]\d+)|[-+]?\d+[.,]\d+)\s*$"
 _MAX_LABEL_COLUMNS = 200
 _ROWS_TO_JUDGE = 200
 _CELLS_AT_ONCE = 2**20
@@ -109,6 +113,8 @@ def _label_columns(
     cells = pa.concat_arrays([column.take(rows).cast(pa.string()) for column in block])
     values, others = parse_numbers(cells, table.decimal)
     values = values.reshape(len(block), len(rows))
+    almost = pc.match_substring_regex(cells.take(others), _ALMOST_NUMBER)
+    others = others[~almost.to_numpy(zero_copy_only=False) | (others < len(rows))]
     n_words = np.bincount(others // max(len(rows), 1), minlength=len(block))
     is_label = n_words > (~np.isnan(values)).sum(axis=1)
     for n, name in enumerate(table.header):

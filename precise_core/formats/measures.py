@@ -1,7 +1,7 @@
 """What a column of drug responses measures: its unit, and which way it points."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -24,9 +24,13 @@ _CONCENTRATIONS = (
     "log10-M",
     "log2-uM",
     "minus-log10-M",
+    "minus-log10-uM",
 )
 _POTENCY = re.compile(r"(?P<log>ln|loge|log10|log2|log|p)?(?P<what>(ic|ec|gi|gr|lc)50)(?P<rest>.*)")
 _UNIT = re.compile(r"(?:in)?(?P<log>ln|log10|log2|log)?(?P<unit>um|nm|mm|m|micromolar|nanomolar)?")
+# A plain header loses the sign of `-log10 IC50`. In `Lapatinib - AUC` the dash is none.
+_NEGATED = re.compile(r"(?i)[-−–](\w|\s+l)")
+_BOUND = r"^[<>≤≥]=?\s*"
 _UNITS = {"um": "uM", "micromolar": "uM", "nm": "nM", "nanomolar": "nM", "mm": "mM", "m": "M"}
 
 # Pattern of the plain header: name, label, unit, direction.
@@ -53,6 +57,12 @@ class Measured:
 
 def is_known_measure(header: str) -> bool:
     return _potency(header) is not None or _known(header) is not None
+
+
+def holds_responses(sheet: Sheet, column: str) -> bool:
+    """Whether numbers and bounds outnumber words."""
+    text = sheet.cells[column].dropna().head(2000).str.replace(_BOUND, "", regex=True)
+    return replace(sheet, cells=text.to_frame()).is_numeric(column)
 
 
 def read_measure(
@@ -102,11 +112,12 @@ def _potency(header: str) -> dict[str, str] | None:
     if not named or not unit:
         return None
     log = named["log"] or unit["log"] or ""
-    return {"what": named["what"], "log": log, "unit": _UNITS.get(unit["unit"], "")}
+    sign = "minus" if _NEGATED.match(header) else ""
+    return {"what": named["what"], "sign": sign, "log": log, "unit": _UNITS.get(unit["unit"], "")}
 
 
 def _known(header: str) -> tuple[str, str, str, str] | None:
-    plain = plain_header(header)
+    plain = "" if _NEGATED.match(header) else plain_header(header)
     return next((about for name, about in _KNOWN.items() if re.fullmatch(name, plain)), None)
 
 
@@ -114,6 +125,10 @@ def _guess_concentration(
     header: dict[str, str], stated_unit: str, values: pd.Series
 ) -> tuple[str | None, str]:
     log, unit = header["log"], header["unit"] or _UNITS.get(plain_header(stated_unit), "")
+    if header["sign"]:
+        if (log, unit) == ("log10", "M") and not (values < 0).any():
+            return "minus-log10-M", "from the table; stored as ln µM"
+        return None, "the minus in its name may turn its direction"
     if log == "p":
         return "minus-log10-M", "by the definition of pIC50"
     if log in ("ln", "loge") and not unit:
@@ -134,8 +149,8 @@ def _with_bounds(
     """`>10` is a response beyond the tested doses. Any other word is a mistake."""
     if words.empty:
         return values
-    stripped = words.str.replace(r"^[<>≤≥]=?\s*", "", regex=True).to_frame(column)
-    bounds, unread = Sheet(sheet.name, sheet.role, stripped, sheet.decimal).numbers(column)
+    stripped = words.str.replace(_BOUND, "", regex=True).to_frame(column)
+    bounds, unread = replace(sheet, cells=stripped).numbers(column)
     if len(unread):
         raise PreciseError(
             f"{sheet.name} has '{unread.iloc[0][:40]}' in {column}, where a number belongs "

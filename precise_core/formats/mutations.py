@@ -30,6 +30,12 @@ CHANGE_HEADERS = (
 )  # fmt: skip
 EFFECT_HEADERS = ("variantclassification", "effect", "consequence", "mutationtype", "category")
 
+_STATUS_HEADERS = ("mutationstatus", "status", "mutated", "mutant", "call", "result", "value")
+_NOT_MUTATED = (
+    r"(?i)wt|wild[- _]?type|none|neg(ative)?|no|false|0|no mutation|not (mutated|detected)"
+)
+_MUTATED = r"(?i)mut(ant|ated)?|pos(itive)?|yes|true|1"
+_UNTESTED = r"(?i)not[- _](tested|done|sequenced|available)|n\.?d\.?|unknown|failed|pending"
 _SAMPLE_HEADERS = ("tumorsamplebarcode", *ID_HEADERS)
 # Effects that leave the protein as it is, and the copy-number rows of mixed tables.
 _HARMLESS = (
@@ -72,12 +78,15 @@ def read_mutations(
         [e.partition(":")[0] for e in wanted], variants["gene"].dropna(), table.name, reading
     )
     variants = variants[variants["gene"].isin(names)]
-    wild_type = pd.Series(WILD_TYPE, samples.index, dtype=str).mask(found.isna())
     columns = {}
     for gene, _, hotspot in (entry.partition(":") for entry in wanted):
         if gene not in names:
             continue
         rows = variants[variants["gene"] == gene]
+        untested = rows["id"][~rows.groupby("id")["tested"].transform("any").astype(bool)]
+        wild_type = pd.Series(WILD_TYPE, samples.index, dtype=str).mask(
+            found.isna() | found.isin(untested)
+        )
         by_id = {id_: _changes(own) for id_, own in rows.groupby("id") if own["alters"].any()}
         changes = found.map(by_id).astype(str)
         columns[f"{gene}_mutation"] = wild_type.mask(changes.notna(), MUTANT)
@@ -97,7 +106,7 @@ def lists_mutations(table: Table) -> bool:
 
 
 def _variants(table: Table, reading: Reading) -> pd.DataFrame:
-    useful = {*GENE_HEADERS, *_SAMPLE_HEADERS, *CHANGE_HEADERS, *EFFECT_HEADERS}
+    useful = {*GENE_HEADERS, *_SAMPLE_HEADERS, *CHANGE_HEADERS, *EFFECT_HEADERS, *_STATUS_HEADERS}
     cells = as_sheet(table, ROLE, reading, lambda name: plain_header(name) in useful).cells
 
     def first_of(headers: tuple[str, ...], fill: bool = False) -> pd.Series:
@@ -107,14 +116,26 @@ def _variants(table: Table, reading: Reading) -> pd.DataFrame:
                 merged = merged.fillna(cells[column].mask(cells[column] == "."))
         return merged
 
-    change = first_of(CHANGE_HEADERS, fill=True)
+    change, effect = first_of(CHANGE_HEADERS, fill=True), first_of(EFFECT_HEADERS)
+    # A typed sheet also lists what is not mutated; a blank there is no result.
+    call = change.fillna(effect)
+    call = call if call.count() else first_of(_STATUS_HEADERS)
+    wild_type = call.str.fullmatch(_NOT_MUTATED)
+    untested = (call.str.fullmatch(_UNTESTED) & effect.isna()) | (call.isna() & wild_type.any())
+    change = change.mask(wild_type | untested | change.str.fullmatch(_MUTATED))
     change = change.map({text: _short(text) for text in change.dropna().unique()}).astype(str)
     parts = change.str.extract(r"^([A-Z*])\d+([A-Z*=])$")
-    harmless = first_of(EFFECT_HEADERS).str.fullmatch(_HARMLESS)
+    harmless = effect.str.fullmatch(_HARMLESS) | wild_type | untested
     harmless |= (parts[0] == parts[1]) | (parts[1] == "=") | (change.str.upper() == WILD_TYPE)
     gene = symbols_of(first_of(GENE_HEADERS))
     return pd.DataFrame(
-        {"id": first_of(_SAMPLE_HEADERS), "gene": gene, "change": change, "alters": ~harmless}
+        {
+            "id": first_of(_SAMPLE_HEADERS),
+            "gene": gene,
+            "change": change,
+            "alters": ~harmless,
+            "tested": ~untested,
+        }
     )
 
 

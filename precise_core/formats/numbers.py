@@ -5,9 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 BLANKS = (
-    "", "NA", "N/A", "n/a", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "#N/A", "#NA",
-    "--", "'--", "---", "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]",
-    "[Discrepancy]", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?",
+    "", "NA", "na", "N/A", "N/a", "n/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "NULL", "null",
+    "<NA>", "#N/A", "#NA", "--", "'--", "---", "[Not Available]", "[Not Applicable]",
+    "[Not Evaluated]", "[Unknown]", "[Discrepancy]", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!",
+    "#NAME?",
 )  # fmt: skip
 """Missing in any column."""
 

@@ -21,7 +21,7 @@ _HEADERS = (
 )  # fmt: skip
 _SIDES = {
     RESPONDER: (
-        r"p?cr|pr|vgpr|r|(pathologic(al)?)?(complete|partial)(response|remission)"
+        r"p?cr|pr|vgpr|(pathologic(al)?)?(complete|partial)(response|remission)"
         r"|respon(der|se)|sensitive"
     ),
     NON_RESPONDER: (
@@ -64,7 +64,8 @@ def read_outcomes(
             f"patients, such as CR, PR, SD and PD, not: {examples(records['response']) or 'none'}. "
             "Put a continuous outcome in a clinical sheet."
         )
-    sides = {word: _side(word, column, reading) for word in sorted(records["response"].unique())}
+    words = sorted(records["response"].unique())
+    sides = {word: _side(word, words, column, reading) for word in words}
     records = records.assign(side=records["response"].map(sides))
     records = records[records["side"].isin([RESPONDER, NON_RESPONDER])]
     conflicting = records.groupby(["id", "drug"])["side"].transform("nunique") > 1
@@ -82,11 +83,13 @@ def read_outcomes(
     return wide.set_axis(samples.index).set_axis([o.column for o in outcomes], axis=1), outcomes
 
 
-def _side(word: str, column: str, reading: Reading) -> str | None:
+def _side(word: str, others: list[str], column: str, reading: Reading) -> str | None:
     plain = plain_header(word.partition("-->")[0].removesuffix(".0"))
     guess = next((side for side, words in _SIDES.items() if re.fullmatch(words, plain)), None)
+    if plain == "r" and "nr" in map(plain_header, others):
+        guess = RESPONDER  # beside S, it is resistant
     if guess is None and plain_header(column) == "responder":
-        guess = _YES_NO.get(plain)
+        guess = _YES_NO.get(word.casefold().removesuffix(".0"))
     reason = "by the usual reading" if guess else "it is no known category of response"
     return reading.choose(f"category.{word}", f"Response '{word}'", guess, _SIDES, reason)
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from precise_core.cohorts.responses import MAX_DOSE, Responses
 from precise_core.errors import PreciseError
-from precise_core.formats.measures import Measured, is_known_measure, read_measure
+from precise_core.formats.measures import Measured, holds_responses, is_known_measure, read_measure
 from precise_core.formats.reading import Reading, column_named, examples, plain_header
 from precise_core.formats.sample_ids import ID_HEADERS, match_sheet, overlaps
-from precise_core.formats.sheets import Sheet, load_sheet, one_spelling
+from precise_core.formats.sheets import TOTALS, Sheet, load_sheet, one_spelling
 from precise_core.formats.tables import TableInput
 
 DRUG_HEADERS = (
@@ -20,6 +20,8 @@ DRUG_ID_HEADERS = ("drugid", "compoundid", "broadid")
 NONE = "none"
 
 _SCREEN_HEADERS = ("screen", "dataset", "screenid", "datasetversion")
+_MEASURE_HEADERS = ("measure", "metric", "parameter", "readout")
+_UNIT_HEADERS = ("unit", "units")
 _TOP_DOSE = r"(max|top|highest)(conc|concentration|dose)(?P<unit>um|micromolar|nm)?"
 _DETAILS = {
     "synonyms": ("synonyms", "synonym"),
@@ -59,7 +61,8 @@ def read_responses(
     table = table.assign(**_top_doses(sheet, measured)).dropna(subset=["sample", "drug"])
     if unnamed := len(keys) - len(table):
         reading.note(f"Rows of {sheet.name} with no sample or no drug, left out: {unnamed:,}.")
-    if repeats := table.duplicated(list(keys.columns)).sum():
+    given = (table.dropna(subset=part.measure.name) for part in measured)
+    if repeats := max(rows.duplicated(list(keys.columns)).sum() for rows in given):
         what = (
             "doses or replicates"
             if column_named(sheet.cells, ("dose", "conc", "concentration"))
@@ -94,25 +97,38 @@ def _samples_in_rows(sheet: Sheet, samples: pd.DataFrame) -> Sheet:
     if in_header < 2 or in_header <= overlaps(cells.head(5000), samples).max():
         return sheet
     drug = drug_column(sheet) or cells.columns[0]
+    about = (DRUG_ID_HEADERS, _SCREEN_HEADERS, _MEASURE_HEADERS, _UNIT_HEADERS)
+    kept = [c for headers in about if (c := column_named(cells, headers)) not in (None, drug)]
     columns = [
-        c for c in cells if c != drug and sheet.is_numeric(c) and not plain_header(c).endswith("id")
+        c
+        for c in _response_columns(sheet)
+        if c not in (drug, *kept) and not plain_header(c).endswith("id")
     ]
-    long = cells.rename(columns={drug: "drug"}).melt("drug", columns, "sample", "response")
-    return replace(sheet, cells=long.dropna().reset_index(drop=True))
+    value = "value" if column_named(kept, _MEASURE_HEADERS) else "response"
+    long = cells[[drug, *kept, *columns]].rename(columns={drug: "drug"})
+    long = long.melt(["drug", *kept], columns, "sample", value).dropna(subset=["drug", value])
+    long["sample"] = long["sample"].replace(sheet.repeats)
+    return replace(sheet, cells=long.reset_index(drop=True))
+
+
+def _response_columns(sheet: Sheet) -> list[str]:
+    """Of a wide table, without its totals."""
+    return [c for c in sheet.cells if holds_responses(sheet, c) and not re.fullmatch(TOTALS, c)]
 
 
 def _lengthened(sheet: Sheet, ids: pd.Series, reading: Reading) -> tuple[Sheet, pd.Series]:
     """A wide table as drug, then one column for each measure that its headers name."""
-    numeric = [c for c in sheet.cells if sheet.is_numeric(c) and plain_header(c) not in ID_HEADERS]
-    if not numeric or all(map(is_known_measure, numeric)):
+    numeric = [c for c in _response_columns(sheet) if plain_header(c) not in ID_HEADERS]
+    if not numeric or any(map(is_known_measure, numeric)):
         raise PreciseError(
             f"{sheet.name} names no drug. Give it a column 'drug', or a column of numbers under "
             "each drug's name; or name the column with --set response.drug=COLUMN."
         )
     reading.count(
-        f"Columns of text in {sheet.name}, left out", sheet.cells.columns.difference(numeric)
+        f"Columns of {sheet.name} that are no drug, left out",
+        sheet.cells.columns.difference(numeric),
     )
-    parts = {column: drug_and_measure(column) for column in numeric}
+    parts = {column: drug_and_measure(sheet.repeats.get(column, column)) for column in numeric}
     long = (
         sheet.cells[numeric]
         .melt(ignore_index=False, var_name="header", value_name="value")
@@ -143,13 +159,15 @@ def drug_and_measure(header: str) -> tuple[str, str]:
     for start, end in reversed(cuts):
         if is_known_measure(header[:start]):
             return header[end:], header[:start]
+    if in_unit := re.fullmatch(r"(.+?)[\s_]*[(\[]([nuµμm]?M)[)\]]", header):
+        return in_unit[1], f"response ({in_unit[2]})"
     return header, "response"
 
 
 def _measures_in_columns(sheet: Sheet, ids: pd.Series) -> tuple[Sheet, pd.Series]:
     """Spread a pair of columns `measure` and `value`. Each row keeps its one value."""
     names, values = (
-        column_named(sheet.cells, ("measure", "metric")),
+        column_named(sheet.cells, _MEASURE_HEADERS),
         column_named(sheet.cells, ["value"]),
     )
     if names is None or values is None or sheet.cells[names].nunique() > 50:
@@ -185,26 +203,35 @@ def _measures(sheet: Sheet, drug: str, reading: Reading) -> list[Measured]:
         plain = plain_header(column)
         if column == drug or _NOT_A_MEASURE.fullmatch(plain) or re.fullmatch(_TOP_DOSE, plain):
             return False
-        return is_known_measure(column) or replace(
-            sheet, cells=sheet.cells[[column]].dropna().head(2000)
-        ).is_numeric(column)
+        return is_known_measure(column) or holds_responses(sheet, column)
 
     columns = list(filter(may_be_measure, sheet.cells))
     others_known = any(map(is_known_measure, columns))
     unit = _stated_unit(sheet)
-    read = (read_measure(sheet, column, others_known, reading, unit) for column in columns)
+    read = [read_measure(sheet, column, others_known, reading, unit) for column in columns]
+    unread = [column for column, part in zip(columns, read, strict=True) if part is None]
+    if not reading.questions:
+        reading.count(f"Columns of numbers in {sheet.name} not read as a measure", unread)
     by_name: dict[str, Measured] = {}
     for column, part in zip(columns, read, strict=True):
-        if part and by_name.setdefault(part.measure.name, part) is not part:
+        if part is None:
+            continue
+        earlier = by_name.setdefault(part.measure.name, part)
+        if earlier is part:
+            continue
+        if earlier.measure != part.measure or (earlier.values.notna() & part.values.notna()).any():
             reading.note(f"{column} was left out: an earlier column gives {part.measure.label}.")
+        else:  # other drugs, in another unit or spelling
+            values = earlier.values.fillna(part.values)
+            by_name[part.measure.name] = replace(earlier, values=values)
     return list(by_name.values())
 
 
 def _stated_unit(sheet: Sheet) -> str:
     if column_named(sheet.cells, ["broadid"]):
         return "uM"  # PRISM's unit, which its headers omit
-    column = column_named(sheet.cells, ("unit", "units"))
-    units = sheet.cells[column].dropna().unique() if column else []
+    column = column_named(sheet.cells, _UNIT_HEADERS)
+    units = one_spelling(sheet.cells[column]).dropna().unique() if column else []
     if len(units) > 1 and any(plain_header(unit) in ("nm", "um") for unit in units):
         raise PreciseError(f"{sheet.name} mixes units ({examples(units)}). Convert them to one.")
     return units[0] if len(units) == 1 else ""

@@ -87,7 +87,8 @@ def match_sheet(
     if column in samples.index:
         raise PreciseError(
             f"{sheet.name} starts with the sample {column}, so it has no header. "
-            "Add a first row that names the columns."
+            "Add a first row that names the columns, or point to it with "
+            f"--set {sheet.role}.header=ROW."
         )
     ids = sheet.cells[column]
     if samples.index.str.casefold().is_unique:

@@ -62,6 +62,9 @@ def _guess(
                 None,
                 f"values run {span}, yet {n_logged:,} samples look logged: check the others",
             )
+        n_high = np.count_nonzero(values.max(axis=0) > HIGHEST_LOG2)
+        if n_high <= values.shape[1] / 200:
+            return None, f"values run {span}, yet all but {n_high:,} genes look logged: check those"
     if high > LOWEST_LINEAR or (whole == 1 and high > HIGHEST_LOG2):
         if whole == 1 and not from_array:
             return "counts", f"whole numbers {span}"

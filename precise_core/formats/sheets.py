@@ -1,8 +1,8 @@
 """Tables of mixed columns: clinical sheets, responses, mutations and probe maps."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,10 @@ from precise_core.formats.numbers import BLANKS, parse_numbers
 from precise_core.formats.reading import Reading, examples
 from precise_core.formats.tables import Table, TableInput, open_table
 
-TOTALS = r"(?i)(grand )?(totals?|sum|mean|average|median):?"
+TOTALS = (
+    r"(?i)(((grand|row|col|column)[ _.]?)?(totals?|sums?|means?|average|median)"
+    r"([ _.](counts|reads))?|lib(rary)?[ _.]?size):?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,8 @@ class Sheet:
     cells: pd.DataFrame
     """All text, so that the id 007 stays 007; NaN where a cell is blank."""
     decimal: str = "point"
+    repeats: Mapping[str, str] = field(default_factory=dict)
+    """For each column that was numbered because its header occurs twice, that header."""
 
     def numbers(self, column: str) -> tuple[pd.Series, pd.Series]:
         """A column's numbers, and those of its cells that hold something else."""
@@ -111,7 +116,10 @@ def as_sheet(
         cells = cells[~first.str.fullmatch(TOTALS) & (first != cells.columns[0])]
     if cells.empty:
         raise PreciseError(f"{table.name} has a header but no rows. Check that it is complete.")
-    return Sheet(table.name, role, cells.reset_index(drop=True), table.decimal)
+    repeats = {
+        name: own for name, own in zip(names, table.header, strict=True) if own and own != name
+    }
+    return Sheet(table.name, role, cells.reset_index(drop=True), table.decimal, repeats)
 
 
 def tidy_text(cells: pd.Series) -> pd.Series:
