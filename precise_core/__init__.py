@@ -18,6 +18,7 @@ _EXPORTS = {
     "PreciseError": "errors",
     "Responses": "cohorts.responses",
     "ScanGrid": "study",
+    "ScanResult": "scan.result",
     "Study": "study",
     "Subset": "study",
     "annotate": "formats.annotate",

@@ -11,9 +11,9 @@ from pages.widgets.display import plain
 from pages.widgets.state import current_cohorts, current_study, showing, update_study
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.outcome import Outcome
+from precise_core.cohorts.outcome_words import read_events
 from precise_core.errors import PreciseError
 from precise_core.evidence.endpoints import Endpoint, endpoint_for
-from precise_core.evidence.outcome_words import read_events
 from precise_core.evidence.outcomes import (
     is_continuous,
     levels_of,

@@ -1,8 +1,8 @@
 """Annotations to explore the scores by, each with a first comparison that ignores the scores."""
 
+from precise_core.cohorts import outcome_words as words
 from precise_core.cohorts.cohort import PATIENT, Cohort
 from precise_core.cohorts.outcome import Outcome
-from precise_core.evidence import outcome_words as words
 from precise_core.evidence.endpoints import cached_by_content
 from precise_core.evidence.outcomes import (
     is_continuous,

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from precise_core.cohorts import outcome_words as words
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.gmt import shipped_sets
 from precise_core.cohorts.outcome import Outcome
 from precise_core.errors import PreciseError
-from precise_core.evidence import outcome_words as words
 from precise_core.evidence.endpoints import cached_by_content, per_patient
 from precise_core.evidence.outcomes import is_continuous, outcome_columns, suggest_outcome
 

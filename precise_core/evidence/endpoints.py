@@ -11,11 +11,11 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
+from precise_core.cohorts import outcome_words as words
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.hashing import content_hash
 from precise_core.cohorts.outcome import Outcome
 from precise_core.errors import PreciseError
-from precise_core.evidence import outcome_words as words
 
 Shape = Literal["groups", "continuous", "survival"]
 Scores = TypeVar("Scores", pd.Series, pd.DataFrame)

@@ -51,6 +51,7 @@ def preranked(weights: pd.Series, sets: MeasuredSets, permutations: int, seed: i
 def over_represented(weights: pd.Series, sets: MeasuredSets) -> pd.DataFrame:
     """The hypergeometric test of the heaviest genes in each direction, among all weighed genes."""
     import gseapy
+    from scipy.stats import false_discovery_control
 
     count = min(TOP_GENES, max(len(weights) // 10, 1))
     tables = [pd.DataFrame(columns=[*OVERLAP_COLUMNS.values(), "collection", "sign"])]
@@ -61,7 +62,10 @@ def over_represented(weights: pd.Series, sets: MeasuredSets) -> pd.DataFrame:
             if not in_a_set.isdisjoint(top):
                 found = gseapy.enrich(list(top), members, background=list(weights.index)).res2d
                 table = found[list(OVERLAP_COLUMNS)].rename(columns=OVERLAP_COLUMNS)
-                tables.append(table.assign(collection=collection, sign=sign))
+                # gseapy corrects only for the sets that overlap, but all of them were tested.
+                tested = np.pad(table["p"], (0, len(members) - len(table)), constant_values=1)
+                fdr = false_discovery_control(tested)[: len(table)]
+                tables.append(table.assign(fdr=fdr, collection=collection, sign=sign))
     table = sets.table.merge(pd.concat(tables))
     table = table.astype(dict.fromkeys(["odds_ratio", "p", "fdr"], float))
     table["genes"] = [";".join(sorted(genes.split(";"))) for genes in table["genes"]]

@@ -7,11 +7,11 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from precise_core.cohorts import outcome_words as words
 from precise_core.cohorts.cohort import MAX_GROUPS, PATIENT, Cohort
 from precise_core.cohorts.outcome import Outcome, OutcomeKind
 from precise_core.cohorts.responses import plain_drug_name
 from precise_core.errors import PreciseError, did_you_mean
-from precise_core.evidence import outcome_words as words
 from precise_core.evidence.endpoints import cached_by_content, endpoint_for
 
 MAX_CODED_LEVELS = 6

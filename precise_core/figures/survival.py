@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from precise_core.cohorts.outcome_words import time_unit
 from precise_core.evidence.endpoints import Endpoint
 from precise_core.evidence.estimates import format_p
-from precise_core.evidence.outcome_words import time_unit
 from precise_core.evidence.survival import concordance, kaplan_meier, logrank_p, median_survival
 from precise_core.evidence.thirds import GROUP_NAMES, predicted_groups
 from precise_core.figures.outcomes import THIRD_COLOURS

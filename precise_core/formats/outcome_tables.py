@@ -1,9 +1,8 @@
 """Patients' responses to drugs, from a long table of patient, drug and response."""
 
-import re
-
 import pandas as pd
 
+from precise_core.cohorts import outcome_words
 from precise_core.cohorts.outcome import Outcome
 from precise_core.errors import PreciseError
 from precise_core.formats.measures import is_known_measure
@@ -19,19 +18,6 @@ _HEADERS = (
     "measureofresponse", "response", "bestresponse", "bestoverallresponse", "bor", "recist",
     "responsecategory", "clinicalresponse", "responder", "outcome", "treatmentoutcome",
 )  # fmt: skip
-_SIDES = {
-    RESPONDER: (
-        r"p?cr|pr|vgpr|(pathologic(al)?)?(complete|partial)(response|remission)"
-        r"|respon(der|se)|sensitive"
-    ),
-    NON_RESPONDER: (
-        r"sd|pd|nr|rd|(stable|residual|(clinical)?progressive)disease|non?respon(der|se)|resistant"
-    ),
-    LEAVE_OUT: r"ne|ie|notevaluable|unevaluable|unknown|notreported",
-}
-_YES_NO = {"1": RESPONDER, "yes": RESPONDER, "true": RESPONDER} | dict.fromkeys(
-    ("0", "no", "false"), NON_RESPONDER
-)
 
 
 def holds_outcomes(sheet: Sheet) -> bool:
@@ -64,8 +50,7 @@ def read_outcomes(
             f"patients, such as CR, PR, SD and PD, not: {examples(records['response']) or 'none'}. "
             "Put a continuous outcome in a clinical sheet."
         )
-    words = sorted(records["response"].unique())
-    sides = {word: _side(word, words, column, reading) for word in words}
+    sides = _sides(sorted(records["response"].unique()), column, reading)
     records = records.assign(side=records["response"].map(sides))
     records = records[records["side"].isin([RESPONDER, NON_RESPONDER])]
     conflicting = records.groupby(["id", "drug"])["side"].transform("nunique") > 1
@@ -83,15 +68,23 @@ def read_outcomes(
     return wide.set_axis(samples.index).set_axis([o.column for o in outcomes], axis=1), outcomes
 
 
-def _side(word: str, others: list[str], column: str, reading: Reading) -> str | None:
-    plain = plain_header(word.partition("-->")[0].removesuffix(".0"))
-    guess = next((side for side, words in _SIDES.items() if re.fullmatch(words, plain)), None)
-    if plain == "r" and "nr" in map(plain_header, others):
-        guess = RESPONDER  # beside S, it is resistant
-    if guess is None and plain_header(column) == "responder":
-        guess = _YES_NO.get(word.casefold().removesuffix(".0"))
-    reason = "by the usual reading" if guess else "it is no known category of response"
-    return reading.choose(f"category.{word}", f"Response '{word}'", guess, _SIDES, reason)
+def _sides(categories: list[str], column: str, reading: Reading) -> dict[str, str | None]:
+    plain = {name: name.partition("-->")[0].removesuffix(".0") for name in categories}
+    levels = list(plain.values())
+    responded, did_not = outcome_words.response_groups(levels)
+    if plain_header(column) == "responder":
+        responded += outcome_words.among(levels, outcome_words.YES)
+        did_not += outcome_words.among(levels, outcome_words.NO)
+    unassessed = outcome_words.among(levels, outcome_words.NOT_ASSESSED)
+    groups = {RESPONDER: responded, NON_RESPONDER: did_not, LEAVE_OUT: unassessed}
+    sides = {}
+    for name, level in plain.items():
+        guess = next((side for side, members in groups.items() if level in members), None)
+        reason = "by the usual reading" if guess else "it is no known category of response"
+        sides[name] = reading.choose(
+            f"category.{name}", f"Response '{name}'", guess, groups, reason
+        )
+    return sides
 
 
 def _outcome(drug: str, words: list[str], sides: dict[str, str | None]) -> Outcome:

@@ -7,6 +7,8 @@ import pytest
 from precise_core import Library, PreciseError, enrich, enrich_predictor
 from precise_core.cohorts.gene_sets import gene_sets, save_gene_sets
 from precise_core.cohorts.simulated_truth import PROGRAMMES, programmes_in
+from precise_core.evidence.enrichment_sets import measured_sets
+from precise_core.evidence.enrichment_weights import over_represented
 from precise_core.figures.enrichment import agreement_chart, enrichment_heatmap
 from precise_core.figures.enrichment_genes import running_sum_chart
 
@@ -132,3 +134,11 @@ def test_the_commands_write_what_python_gives(precise, result, tmp_path):
 def test_bad_options_are_explained(options, message):
     with pytest.raises(PreciseError, match=message):
         enrich(*DEMO, **options)
+
+
+def test_the_overlap_test_corrects_for_the_sets_that_do_not_overlap():
+    weights = pd.Series(np.linspace(1, 0.1, 2000), [f"G{n}" for n in range(2000)])
+    sets = {f"idle{n}": tuple(weights.index[300 + 20 * n :][:20]) for n in range(50)}
+    sets["hit"] = (*weights.index[:6], *weights.index[-14:])
+    [row] = over_represented(weights, measured_sets({"own": sets}, weights.index)).itertuples()
+    assert row.fdr == pytest.approx(51 * row.p)

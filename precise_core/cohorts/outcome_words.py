@@ -11,9 +11,10 @@ RESPONDED = {
     *("cr", "pr", "ccr", "cpr", "pcr", "vgpr", "scr", "responder", "response", "responded"),
     *("complete response", "partial response", "complete remission", "partial remission"),
     *("complete remission response", "partial remission response", "cr pr", "sensitive"),
+    *("pathologic complete response", "pathological complete response"),
 }
 DID_NOT_RESPOND = {
-    *("sd", "pd", "nc", "mr", "csd", "cpd", "rd", "nr", "ref", "non responder", "nonresponder"),
+    *("sd", "pd", "nc", "csd", "cpd", "rd", "nr", "ref", "non responder", "nonresponder"),
     *("stable disease", "progressive disease", "clinical progressive disease", "no change"),
     *("no response", "non response", "residual disease", "resistant", "refractory", "sd pd"),
 }
@@ -39,8 +40,10 @@ def plain_words(text: str) -> str:
 
 
 def among(levels: Iterable[str], words: set[str]) -> tuple[str, ...]:
-    """The levels that are one of `words`. A level with a sign, such as -1 or +, never is."""
-    return tuple(v for v in levels if not v.startswith(("-", "+")) and plain_words(v) in words)
+    """The levels that are one of `words`, whatever their spaces. One with a sign never is."""
+    joined = {word.replace(" ", "") for word in words}
+    unsigned = (level for level in levels if not level.startswith(("-", "+")))
+    return tuple(level for level in unsigned if plain_words(level).replace(" ", "") in joined)
 
 
 def response_groups(levels: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
