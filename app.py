@@ -5,9 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit import net_util
 
-from pages.widgets.display import explained
-from pages.widgets.sidebar import sidebar
-from pages.widgets.state import write_link
+from pages.widgets.start_up import load_core, loading_the_core, shell_html
 from precise_core.resources import DATA, ROOT
 
 PAGES = (
@@ -35,8 +33,15 @@ def main() -> None:
 
 
 def show(page: Callable[[], object]) -> None:
-    sidebar()
-    st.sidebar.html(ROOT / "pages" / "widgets" / "shell.html", unsafe_allow_javascript=True)
+    controls = st.sidebar.container()
+    st.sidebar.html(shell_html(), unsafe_allow_javascript=True)
+    load_core()
+
+    from pages.widgets.display import explained
+    from pages.widgets.sidebar import sidebar
+    from pages.widgets.state import write_link
+
+    sidebar(controls)
     write_link()
     with explained():
         page()
@@ -47,4 +52,4 @@ def show(page: Callable[[], object]) -> None:
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 # With a plain script, a cold link to a page would run that page without this shell.
-app = st.App(main)
+app = st.App(main, lifespan=loading_the_core)

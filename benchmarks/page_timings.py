@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import Browser
 
 from benchmarks.sized_library import SOURCE, TARGETS, Target, sized_library
 from tests.browser.driver import Dashboard, chromium, serve
@@ -32,12 +33,18 @@ TABS = {
     "Interpolation": [],
     "Biology": ["One vector", "The drug's predictor"],
     "Prediction": ["Biomarkers", "Survival", "Added value", "Methods", "All drugs"],
-    "Scan": ["Leaderboard", "Settings"],
-    "Robustness": ["The winner"],
+    "Scan": [],
+    "Robustness": [],
     "Patient": ["Similar models and genes", "Every drug"],
     "Overview": [],
 }
 CHANGES = 500
+BARE_APP = "import streamlit as st; st.plotly_chart({'data': [{'y': [1, 2]}]})"
+BARE_SERVER = (
+    "import runpy, sys; sys.argv[1:] = ['run', sys.argv[1], '--server.port', sys.argv[3], "
+    "'--server.address=127.0.0.1', '--server.headless=true', '--browser.gatherUsageStats=false'];"
+    "runpy.run_module('streamlit', run_name='__main__')"
+)
 
 
 def link(target: Target) -> str:
@@ -64,9 +71,10 @@ def controls(d: Dashboard, again: int) -> dict[str, float]:
     d.go_to("Alignment").click("Alignment settings")
     times |= {"Control: factors": slide("Source factors"), "Control: vectors": slide("Vectors")}
     d.go_to("Interpolation")
-    times["Control: position on the path"] = timed(
-        d, lambda: d.page.get_by_role("slider").first.press(["End", "Home"][again])
-    )
+    path = d.page.get_by_role("slider").first
+    path.press("Home")
+    d.settle()
+    times["Control: position on the path"] = timed(d, lambda: path.press("PageUp"))
     samples = d.go_to("Patient").page.get_by_role("combobox", name="Sample").first
     samples.click()
     options = d.page.get_by_role("option")
@@ -86,20 +94,30 @@ def tour(d: Dashboard) -> dict[str, float]:
     return times
 
 
+def first_figure(d: Dashboard, path: str, start: float) -> str:
+    d.page.goto(f"{d.url}/{path}")
+    d.page.locator(".main-svg").first.wait_for()
+    return f"{time.perf_counter() - start:.1f}"
+
+
+def bare_streamlit(browser: Browser, home: Path) -> str:
+    (home / "bare.py").write_text(BARE_APP)
+    start = time.perf_counter()
+    with serve(home, command=[sys.executable, "-c", BARE_SERVER, home / "bare.py"]) as server:
+        return first_figure(Dashboard(browser, server.url), "", start)
+
+
 def pages(home: Path) -> None:
     columns = {}
     with chromium() as browser:
+        print(f"A bare Streamlit app's first figure: {bare_streamlit(browser, home)} s\n")
         for size, target in TARGETS.items():
             start = time.perf_counter()
             with serve(home) as server:
                 d = Dashboard(browser, server.url)
                 d.context.set_default_timeout(300_000)
                 d.page.add_init_script(WATCH)
-                d.page.goto(f"{server.url}/{link(target)}")
-                d.page.locator(".main-svg").first.wait_for()
-                cells = {
-                    "From the command to the first figure": f"{time.perf_counter() - start:.1f}"
-                }
+                cells = {"Start to first figure": first_figure(d, link(target), start)}
                 d.settle()
                 first, second = tour(d), tour(d)
                 first, second = first | controls(d, 0), second | controls(d, 1)

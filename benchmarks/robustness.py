@@ -2,8 +2,8 @@
 
     python benchmarks/robustness.py [--preset everything]
 
-Needs both cohorts and the landmark genes in the library. If the scan is not stored yet it is
-run first, untimed. Plain loops are timed on a sample and scaled up.
+Needs both cohorts and the landmark genes in the library. If real_scans.py has not stored the
+scan, it is run first, untimed. Plain loops are timed on a sample and scaled up.
 """
 
 import argparse
@@ -50,7 +50,8 @@ def main(preset: str) -> None:
     loop = one_by_one * len(drugs) / SAMPLED_DRUGS
     report(f"Rank among {len(drugs)} drugs, alignment included", ranked, "drug by drug", loop)
 
-    run_scan(source, target, DRUG, preset)
+    checks = robustness(source, target, DRUG, screen="GDSC1", grid=preset)
+    run_scan(source, target, checks.trial.setting, preset)
     checkpoints._read_file.cache_clear()
 
     def open_scan() -> None:

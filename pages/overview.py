@@ -10,6 +10,8 @@ from pages.widgets.prediction_result import current_prediction, show_verdict
 from pages.widgets.report_buttons import report_buttons
 from pages.widgets.state import current_cohorts, current_study
 from precise_core.figures.verdict import outcome_charts
+from precise_core.workflows.attempts import study_outcome
+from precise_core.workflows.verdict import judge
 
 
 def findings() -> None:
@@ -18,13 +20,17 @@ def findings() -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     outcome = outcome_picker(row=row)
     prediction = current_prediction(outcome)
-    verdict = show_verdict(outcome)
+    verdict_place = st.container()
     show_warnings(prediction.warnings)
-    if verdict:
+    study = current_study()
+    if outcome == study_outcome(study, target):
         with row:
             st.space("stretch")
             report_buttons()
-        in_pairs(outcome_charts(source, target, current_study(), verdict)[:2])
+        # The figures need not wait for the verdict, which ranks every drug.
+        in_pairs(outcome_charts(source, target, study, judge(study, rank=False))[:2])
+    with verdict_place:
+        show_verdict(outcome)
     st.subheader("The key figure of each page", anchor=False)
     key_figures(outcome)
 

@@ -59,6 +59,8 @@ def about() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # NumPy and SciPy each bring a BLAS, whose idle threads would otherwise spin on the same cores.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments = ["app", *arguments]

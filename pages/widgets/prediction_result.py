@@ -18,7 +18,6 @@ from precise_core.cohorts.outcome import Outcome
 from precise_core.cohorts.showcase import showcase
 from precise_core.evidence.endpoints import endpoint_for
 from precise_core.evidence.specificity import DrugRanking
-from precise_core.evidence.wording import Verdict
 from precise_core.figures.all_drugs import drug_ranking_chart
 from precise_core.figures.ranking import ranked_table, waterfall_chart
 from precise_core.figures.verdict import endpoint_charts
@@ -37,15 +36,13 @@ def current_prediction(outcome: Outcome | None) -> Prediction:
     return prediction
 
 
-def show_verdict(outcome: Outcome | None) -> Verdict | None:
+def show_verdict(outcome: Outcome | None) -> None:
     """Nothing while the outcome's definition is being changed and is not yet complete."""
     study = current_study()
-    if outcome != study_outcome(study, current_cohorts()[1]):
-        return None
-    with progress_bar() as progress:
-        verdict = judge(study, progress, rank=all_drugs_wanted())
-    verdict_card(verdict)
-    return verdict
+    if outcome == study_outcome(study, current_cohorts()[1]):
+        with progress_bar() as progress:
+            verdict = judge(study, progress, rank=all_drugs_wanted())
+        verdict_card(verdict)
 
 
 def result_tab(prediction: Prediction, outcome: Outcome | None) -> None:

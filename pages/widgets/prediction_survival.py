@@ -69,7 +69,9 @@ def survival_tab(prediction: Prediction, outcome: Outcome | None) -> None:
         control = endpoint_for(target, chosen, control=True)
         in_pairs(arm_charts(prediction.sensitivity, endpoint, control, n_groups))
     else:
-        show_chart(survival_chart(endpoint.scores(prediction.sensitivity), endpoint, n_groups))
+        with st.spinner("Comparing the patients' survival"):
+            chart = survival_chart(endpoint.scores(prediction.sensitivity), endpoint, n_groups)
+        show_chart(chart)
     _regressions(chosen)
 
 

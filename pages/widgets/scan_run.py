@@ -28,7 +28,8 @@ UNASKED_SECONDS = 12.0
 
 
 def study_scan() -> Scan:
-    return scan_for(*current_cohorts(), current_study())
+    with st.spinner("Matching the genes"):
+        return scan_for(*current_cohorts(), current_study())
 
 
 def study_grid() -> ScanGrid:

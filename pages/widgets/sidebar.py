@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets.display import plain
 from pages.widgets.state import bound, current_study, showing, update_study
@@ -22,11 +23,11 @@ LABELS = {
 }
 
 
-def sidebar() -> None:
+def sidebar(place: DeltaGenerator) -> None:
     library = Library()
     if showcase() and "study" not in st.session_state:
         _start_showcase(library)
-    with st.sidebar:
+    with place:
         source, target = _pick_cohort("source", library), _pick_cohort("target", library)
         st.session_state.simulated = any(c.simulated for c in (source, target) if c)
         if source:

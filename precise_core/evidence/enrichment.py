@@ -6,12 +6,12 @@ does not and so overstates significance.
 
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
 from threading import Lock
 
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache, cached
+from scipy.special import ndtri
 
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.hashing import content_hash
@@ -73,7 +73,7 @@ class GeneProfiles:
             raise PreciseError("Every sample has the same score, so no gene can correlate with it.")
         if by_rank:
             shares = (pd.Series(phenotype).rank() - 0.5) / len(phenotype)
-            phenotype = shares.map(NormalDist().inv_cdf).to_numpy()
+            phenotype = ndtri(shares.to_numpy())
         # Sums in sorted order, so that phenotypes with the same values agree to the last bit.
         phenotype = phenotype - np.sort(phenotype).mean()
         return (phenotype / np.linalg.norm(np.sort(phenotype))).astype(np.float32)

@@ -1,11 +1,12 @@
 """One outcome under every method, and under every drug."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from cachetools.func import lru_cache
 
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.outcome import Outcome
@@ -121,10 +122,9 @@ def rank_drugs(
     'Transferin'
     """
     lines, tumours, study = describe_study(source, target, None, outcome, method, options)
-    endpoint = endpoint_for(tumours, required_outcome(study, tumours))
-    predictions = predict_all_drugs(lines, tumours, study, progress)
-    ranking = specificity.rank_drugs(predictions, endpoint, predictions.columns[0])
-    return with_targets(ranking.table, lines)
+    chosen = required_outcome(study, tumours)
+    predict_all_drugs(lines, tumours, study, progress)
+    return with_targets(_every_drug(lines, tumours, essential(study), chosen).table, lines)
 
 
 def with_targets(table: pd.DataFrame, source: Cohort) -> pd.DataFrame:
@@ -173,9 +173,16 @@ def drug_ranking(
     source: Cohort, target: Cohort, recipe: Recipe, outcome: Outcome, progress: Progress = silent
 ) -> DrugRanking:
     """The recipe's drug among all of the source's, each trained by the same method."""
-    predictions = predict_all_drugs(source, target, recipe, progress)
+    predict_all_drugs(source, target, recipe, progress)
     drug = predict_drug(source, target, recipe).drug
-    return specificity.rank_drugs(predictions, endpoint_for(target, outcome), drug)
+    return replace(_every_drug(source, target, essential(recipe), outcome), drug=drug)
+
+
+@lru_cache(maxsize=8)
+def _every_drug(source: Cohort, target: Cohort, recipe: Recipe, outcome: Outcome) -> DrugRanking:
+    predictions = predict_all_drugs(source, target, recipe)
+    endpoint = endpoint_for(target, outcome)
+    return specificity.rank_drugs(predictions, endpoint, predictions.columns[0])
 
 
 def ranks_at_once(source: Cohort, recipe: Recipe) -> bool:

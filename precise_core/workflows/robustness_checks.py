@@ -169,9 +169,9 @@ class Robustness:
                 nulls = [GeneLabelNull(t.scan, self.sample, t.endpoint, count) for t in self.trials]
                 return [*nulls, *self.controls("scans")]
             case "random-pipelines":
-                return [pipelines_on_every_drug(*cohorts, trial.scan, self.sample)]
+                return [pipelines_on_every_drug(*cohorts, trial.scan, tuple(self.sample))]
             case "drugs" if trial.setting.method == "pipeline":
-                return [pipelines_on_every_drug(*cohorts, trial.scan, [trial.setting.pipeline])]
+                return [pipelines_on_every_drug(*cohorts, trial.scan, (trial.setting.pipeline,))]
             case "drugs":
                 recipe = essential(trial.setting, trial.setting.drug)
                 return [MethodOnEveryDrug(*cohorts, trial.scan, recipe)]

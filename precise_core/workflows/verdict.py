@@ -59,7 +59,7 @@ def verdict(
 
 
 def judge(
-    study: Study, progress: Progress = silent, *, thorough: bool = False, rank: bool = False
+    study: Study, progress: Progress = silent, *, thorough: bool = False, rank: bool | None = None
 ) -> Verdict:
     """The verdict on a Study, corrected for everything in `study.tried`.
 
@@ -68,8 +68,8 @@ def judge(
     thorough : bool
         Run what is missing of the scans that were tried, and rank the drugs even where that
         takes a minute. Otherwise missing pipelines make the correction stricter.
-    rank : bool
-        Rank the drugs however long that takes.
+    rank : bool, optional
+        Rank the drugs however long that takes, or not at all. By default, where it is quick.
     """
     return judge_cohorts(*open_cohorts(study), study, progress, thorough=thorough, rank=rank)
 
@@ -81,7 +81,7 @@ def judge_cohorts(
     progress: Progress = silent,
     *,
     thorough: bool = False,
-    rank: bool = False,
+    rank: bool | None = None,
 ) -> Verdict:
     """`judge` for cohorts that are already open, with their subsets applied."""
     drug, simulated = chosen_drug(source, study), source.simulated or target.simulated
@@ -97,7 +97,9 @@ def judge_cohorts(
     finding = _weigh(scores, endpoint, family, given)
     ranking = interaction = None
     if finding.effect:
-        if rank or ranks_at_once(source, study) or (thorough and is_ridge(study)):
+        if rank is None:
+            rank = ranks_at_once(source, study) or (thorough and is_ridge(study))
+        if rank:
             ranking = drug_ranking(source, target, study, outcome, progress)
         with suppress(PreciseError):
             interaction = interaction_of(source, target, study, outcome)

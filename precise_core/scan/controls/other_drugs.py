@@ -1,10 +1,11 @@
 """Predictors trained on every drug, where that is too slow to do in one go."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
+from cachetools.func import lru_cache
 
 from precise_core.cohorts.cohort import Cohort
 from precise_core.pipelines.methods import fit_method
@@ -25,8 +26,9 @@ DRUGS_A_TASK = 8
 TYPICAL_VECTORS = 40
 
 
+@lru_cache(maxsize=2)
 def pipelines_on_every_drug(
-    source: Cohort, target: Cohort, scan: Scan, pipelines: Sequence[Pipeline]
+    source: Cohort, target: Cohort, scan: Scan, pipelines: tuple[Pipeline, ...]
 ) -> Variations:
     """One variation for each drug, which predicts as that drug's own scan would."""
     recipe = pipeline_recipe(scan.about.setting)

@@ -12,7 +12,7 @@ from precise_core.progress import Progress
 from precise_core.scan.checkpoints import Stored
 from precise_core.scan.controls.control import Control, Workers
 from precise_core.scan.editions import keys_for
-from precise_core.scan.engine import stream_results
+from precise_core.scan.engine import as_matrix, stream_results
 from precise_core.scan.plan import cpu_seconds, plan_tasks
 from precise_core.scan.scan import Scan
 from precise_core.study import Pipeline
@@ -41,14 +41,12 @@ class Variations(Control):
 
     def predictions(self) -> dict[str, np.ndarray]:
         """By finished variation, pipelines x its target rows of sensitivity."""
-        matrix, pending = self.read()
-        blocks = matrix.reshape(len(self.sizes), len(self.pipelines), -1)
-        missing = pending.reshape(len(self.sizes), -1)
-        return {
-            name: blocks[number, :, :size]
-            for number, (name, size) in enumerate(self.sizes.items())
-            if not missing[number].any()
-        }
+        stored, count, finished = self.checkpoints.read(), len(self.pipelines), {}
+        for number, (name, size) in enumerate(self.sizes.items()):
+            keys = self.keys[number * count : (number + 1) * count]
+            if all(key in stored for key in keys):
+                finished[name] = as_matrix([stored[key] for key in keys], self.width)[:, :size]
+        return finished
 
     def _seconds(self, rows: np.ndarray) -> float:
         return sum(map(self._cost, self._by_variation(rows).values()))
