@@ -4,9 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.linalg.blas import sgemm, ssyrk
 
 from precise_core.alignment.centred import Centred
-from precise_core.alignment.gram import RANK_TOLERANCE, gram, leading_coefficients, skew_signs
+from precise_core.alignment.gram import (
+    RANK_TOLERANCE,
+    gram,
+    leading_coefficients,
+    mirrored,
+    skew_signs,
+)
 from precise_core.alignment.krylov import krylov_directions
 
 MAX_DOUBLE_SAMPLES = 300
@@ -26,10 +33,14 @@ def leading_directions(cohort: Centred, count: int, report: Callable[[float], No
         return krylov_directions(cohort.in_own_order(np.float32), count, report)
     if cohort.n_samples > MAX_DOUBLE_SAMPLES:
         matrix = cohort.in_own_order(np.float32)
-        coefficients = leading_coefficients((matrix @ matrix.T).astype(np.float64), count)
+        # SciPy's BLAS, like the eigenproblem: NumPy's has its own threads, which would spin.
+        coefficients = leading_coefficients(
+            mirrored(ssyrk(1, matrix.T, trans=True, lower=True)), count
+        )
         inverse_variances = np.square(coefficients).sum(axis=0)
-        if coefficients.size and inverse_variances[-1] < SINGLE_RANGE * inverse_variances[0]:
-            return (coefficients.astype(np.float32).T @ matrix).T.astype(np.float64)
+        is_full = len(inverse_variances) == count
+        if is_full and inverse_variances[-1] < SINGLE_RANGE * inverse_variances[0]:
+            return sgemm(1, matrix.T, coefficients).astype(np.float64)
     return cohort.combine(leading_coefficients(gram(cohort), count))
 
 

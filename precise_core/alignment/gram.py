@@ -26,7 +26,12 @@ def gram(*cohorts: Centred) -> np.ndarray:
     for genes in cohorts[0].gene_blocks():
         block = np.vstack([cohort.block(genes) for cohort in cohorts])
         lower = dsyrk(1.0, block.T, beta=1.0, c=lower, trans=True, lower=True, overwrite_c=True)
-    return np.where(np.tri(size, dtype=bool), lower, lower.T)
+    return mirrored(lower)
+
+
+def mirrored(lower: np.ndarray) -> np.ndarray:
+    """The symmetric matrix with this lower triangle."""
+    return np.where(np.tri(len(lower), dtype=bool), lower, lower.T)
 
 
 def linear_grams(source: Centred, target: Centred) -> Grams:
@@ -48,7 +53,7 @@ def leading_coefficients(products: np.ndarray, count: int) -> np.ndarray:
     `products` is a Gram or kernel matrix, centred or not, such as the sub-block of a fold. Each
     component has unit length and coefficients that sum to 0, so `rows @ coefficients` scores any
     samples, up to a constant, from their products with these. There are fewer than `count` if
-    the rank is lower.
+    the rank is lower. The work is done in the precision of `products`.
     """
     size = len(products)
     values, vectors = eigh(
@@ -57,11 +62,14 @@ def leading_coefficients(products: np.ndarray, count: int) -> np.ndarray:
         overwrite_a=True,
         check_finite=False,
     )
-    real = values > RANK_TOLERANCE * max(values[-1], products.diagonal().max())
+    tolerance = max(RANK_TOLERANCE, 10 * np.finfo(products.dtype).eps)
+    real = values > tolerance * max(values[-1], products.diagonal().max())
     vectors = vectors[:, real][:, ::-1]
     return (vectors - vectors.mean(axis=0)) * (skew_signs(vectors) / np.sqrt(values[real][::-1]))
 
 
 def skew_signs(scores: np.ndarray) -> np.ndarray:
     """By column, the sign that puts the longer tail on the positive side, in any sample order."""
-    return np.where(np.einsum("ij,ij,ij->j", scores, scores, scores) < 0, -1.0, 1.0)
+    return np.where(np.einsum("ij,ij,ij->j", scores, scores, scores) < 0, -1, 1).astype(
+        scores.dtype
+    )

@@ -32,16 +32,17 @@ def ks_along(weights: np.ndarray, scores: np.ndarray, n_source: int) -> np.ndarr
     `weights` is points x 2 and `scores` is 2 x samples, the source's samples first.
     """
     n_pooled = scores.shape[1]
-    pooled = weights @ scores
+    pooled = weights.astype(scores.dtype) @ scores
     # The last bit of each number says which cohort it is from, so a plain sort does for argsort.
-    bits = pooled.view(np.int64)
+    bits = pooled.view(f"i{pooled.itemsize}")
     bits[:, :n_source] |= 1
     bits[:, n_source:] &= ~1
     pooled.sort(axis=1)
     from_source = (bits.astype(np.uint8) & 1).view(bool)
     ranks = np.flatnonzero(from_source).reshape(len(weights), n_source)
     # The target's lead just before each source sample, in whole units so that ties are exact.
-    lead = ranks * n_source - np.arange(n_source) * n_pooled
+    lead = np.multiply(ranks, n_source, out=ranks)
+    lead -= np.arange(n_source) * n_pooled
     row_starts = np.arange(len(weights)) * n_pooled * n_source
     n_target = n_pooled - n_source
     widest = np.maximum(lead.max(axis=1) - row_starts, row_starts - lead.min(axis=1) + n_target)

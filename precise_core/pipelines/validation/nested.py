@@ -46,7 +46,7 @@ def fold_models(
             progress((fold + inner / N_FOLDS) / n_folds, f"Fold {fold + 1} of {n_folds}")
             tested = inner_folds == inner
             fitted = training & ~tested
-            features = _with_intercept(outer.features(fitted))
+            features = _with_intercept(outer.features(fitted, rough=True))
             weights = _ridge_paths(features[fitted], responses[fitted])
             misses = weights @ features[tested].T - responses[tested].T[:, None]
             errors += np.nansum(misses**2, axis=2)

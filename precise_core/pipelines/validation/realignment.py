@@ -3,6 +3,7 @@
 import numpy as np
 
 from precise_core.alignment.centred import Centred
+from precise_core.alignment.components import MAX_DOUBLE_SAMPLES
 from precise_core.alignment.counts import requested_counts
 from precise_core.alignment.factors import Factors
 from precise_core.alignment.gram import Grams, leading_coefficients, linear_grams
@@ -36,14 +37,22 @@ class OuterFold:
 
     def __init__(self, shared: Realigner, training: np.ndarray) -> None:
         self._shared = shared
-        self._grams = shared.kernel.of_grams(_fold_grams(shared.pair, training))
-        self._on_target = self._grams.cross @ shared.target_coefficients
+        source, _, cross = shared.kernel.of_grams(_fold_grams(shared.pair, training))
+        self._exact = source, cross, cross @ shared.target_coefficients, shared.target_scores
+        # By their values, so that rounding does not follow the order that the lines came in.
+        self._order = self._exact[2][:, :1].sum(axis=1).argsort(kind="stable")
+        is_large = training.sum() > MAX_DOUBLE_SAMPLES
+        self._rough = tuple(m.astype(np.float32) for m in self._exact) if is_large else self._exact
 
-    def features(self, training: np.ndarray) -> np.ndarray:
-        """Every line's standardised features, under the alignment of the lines in a mask."""
-        shared, rows = self._shared, np.flatnonzero(training)
-        products = self._grams.source[rows]
-        coefficients = leading_coefficients(products[:, rows], shared.counts.source_factors)
+    def features(self, training: np.ndarray, rough: bool = False) -> np.ndarray:
+        """Every line's standardised features, under the alignment of the lines in a mask.
+
+        `rough` allows single precision, which is plenty for choosing a penalty.
+        """
+        shared, rows = self._shared, self._order[training[self._order]]
+        source, cross, lines_on_target, target_scores = self._rough if rough else self._exact
+        products = source[rows]
+        coefficients = leading_coefficients(products.take(rows, 1), shared.counts.source_factors)
         if not (coefficients.size and shared.target_scores.size):
             raise PreciseError(
                 "The training lines of a fold cannot be told apart, so there is nothing to "
@@ -51,15 +60,15 @@ class OuterFold:
             )
         on_source, on_target = (
             scores - scores[rows].mean(axis=0)
-            for scores in (products.T @ coefficients, self._on_target)
+            for scores in (products.T @ coefficients, lines_on_target)
         )
-        tumours = self._grams.cross[rows].T @ coefficients
+        tumours = cross[rows].T @ coefficients
         factors = Factors(
             coefficients.T @ on_target[rows],
             on_source[rows],
             on_target[rows],
             tumours - tumours.mean(axis=0),
-            shared.target_scores,
+            target_scores,
         )
         vectors = PrincipalVectors.of(factors, shared.counts.within(*factors.cosines.shape).vectors)
         source_weights, target_weights = vectors.factor_weights(shared.recipe.interpolation)
