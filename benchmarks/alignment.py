@@ -64,12 +64,12 @@ def whole(
 
 def beside_peer() -> None:
     source, target = (simulate(n, 17_000, n).astype(np.float64) for n in (1000, 1200))
-    peer = time_transact(source, target, N_FACTORS, N_VECTORS)
-    theirs = peer.cpu_seconds if BY_CPU else peer.seconds
+    peer, *more = (time_transact(source, target, N_FACTORS, N_VECTORS) for _ in range(3))
+    theirs = median(run.cpu_seconds if BY_CPU else run.seconds for run in (peer, *more))
     print(f"1,000 x 1,200 x 17,000. transact-dr: {theirs:.2f} s")
     for kind, wrap in (("Cohorts", Cohort.from_frame), ("DataFrames", lambda table: table)):
         firsts = []
-        for repeat in range(3):
+        for repeat in range(7):
             inputs = [wrap(unseen(values, f"{kind}{repeat}")) for values in (source, target)]
             firsts.append(seconds(whole(*inputs)))
         first = median(firsts)

@@ -1,7 +1,9 @@
 """Expression brought to a log2 scale: TMM for counts, log2(x + 1) for linear units."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -40,9 +42,12 @@ def to_log_scale(
         return np.log2(shifted, out=shifted), None
     factors, reference = tmm_factors(values, reference)
     logged = np.empty(values.shape, dtype=precision)
-    for row, (counts, factor) in enumerate(zip(values, factors, strict=True)):
-        sample = counts.astype(np.float64)
-        logged[row] = np.log2(sample * (1e6 / (sample.sum() * factor)) + 1)
+
+    def log_cpm(row: int) -> None:
+        sample = values[row].astype(np.float64)
+        logged[row] = np.log2(sample * (1e6 / (sample.sum() * factors[row])) + 1)
+
+    _for_each(log_cpm, range(len(values)))
     return logged, reference
 
 
@@ -56,14 +61,20 @@ def tmm_factors(
             f"{int((sizes == 0).sum())} of the samples have no counts at all. Remove them."
         )
     baseline = reference.counts if reference else _typical_sample(counts, sizes)
-    raw = np.array([_trimmed_mean_ratio(row.astype(np.float64), baseline) for row in counts])
+    raw = _for_each(lambda row: _trimmed_mean_ratio(row.astype(np.float64), baseline), counts)
     reference = reference or CountReference(baseline, float(np.exp(np.log(raw).mean())))
     return raw / reference.typical_factor, reference
 
 
+def _for_each(work: Callable[[Any], Any], samples: Iterable[Any]) -> np.ndarray:
+    """On two threads, since NumPy's sorts and logarithms release the interpreter."""
+    with ThreadPoolExecutor(2) as pool:
+        return np.array(list(pool.map(work, samples)))
+
+
 def _typical_sample(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     expressed = counts.any(axis=0)
-    quartiles = np.array([np.quantile(row[expressed], 0.75) for row in counts]) / sizes
+    quartiles = _for_each(lambda row: np.quantile(np.sort(row[expressed]), 0.75), counts) / sizes
     # Two samples are always equally far from their mean: rounding and the library size keep
     # the choice free of sample order.
     distances = np.round(np.abs(quartiles / (quartiles.mean() or 1) - 1), 12)

@@ -1,6 +1,8 @@
 """A table of numbers, streamed into one float32 array with its labels beside it."""
 
 import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -32,6 +34,8 @@ _MAX_LABEL_COLUMNS = 200
 _ROWS_TO_JUDGE = 200
 _CELLS_AT_ONCE = 2**20
 
+Numbers = tuple[np.ndarray, list[tuple[int, int]]]
+
 
 @dataclass
 class Matrix:
@@ -62,9 +66,8 @@ def read_matrix(table: Table, role: str, reading: Reading) -> Matrix:
     del first
     # A bytearray grows in place, so the numbers are never in memory twice.
     numbers, labels, words, n_rows = bytearray(), [], [], 0
-    for block in blocks:
+    for block, (values, unread) in _converted(blocks, numeric, table.decimal):
         height = len(block[0])
-        values, unread = _numbers([block[n] for n in numeric], table.decimal)
         words += [(n_rows + row, at, block[numeric[at]][row].as_py()) for row, at in unread]
         numbers += values.tobytes()
         labels.append(
@@ -150,7 +153,20 @@ def _label_columns(
     return sorted({names.index(name) for name in chosen})
 
 
-def _numbers(columns: list[pa.Array], decimal: str) -> tuple[np.ndarray, list[tuple[int, int]]]:
+def _converted(
+    blocks: Iterator[list[pa.Array]], numeric: list[int], decimal: str
+) -> Iterator[tuple[list[pa.Array], Numbers]]:
+    """Each block with its numbers, which a second thread makes while the next block is read."""
+    with ThreadPoolExecutor(1) as pool:
+        block = next(blocks, None)
+        while block is not None:
+            numbers = pool.submit(_numbers, [block[n] for n in numeric], decimal)
+            following = next(blocks, None)
+            yield block, numbers.result()
+            block = following
+
+
+def _numbers(columns: list[pa.Array], decimal: str) -> Numbers:
     """Rows x columns, and for each row that holds words the place of the first."""
     height = len(columns[0])
     values = np.empty((len(columns), height), np.float32)
