@@ -1,6 +1,7 @@
 """The public sources: what each costs and allows, its Job, and the way in by hand."""
 
 import time
+from contextlib import suppress
 from typing import Any, get_args
 
 import pandas as pd
@@ -12,8 +13,11 @@ from pages.widgets.preview import show_facts
 from pages.widgets.state import update_study
 from precise_core.cohorts.cohort import SAMPLE_NOUNS
 from precise_core.cohorts.library import Library
+from precise_core.cohorts.outcome import Outcome
 from precise_core.cohorts.scales import Scale
 from precise_core.cohorts.showcase import showcase
+from precise_core.errors import PreciseError
+from precise_core.evidence.outcomes import outcome_for
 from precise_core.formats.downloads.catalogue import (
     ANY_GEO,
     GROUPS,
@@ -28,9 +32,11 @@ from precise_core.formats.downloads.download import download_job, download_jobs,
 from precise_core.formats.downloads.staging import BY_HAND, hand_over
 from precise_core.jobs import Job
 
-EXAMPLES = {
-    "Lapatinib in breast cancer": {"target": "tcga-brca", "drug": "Lapatinib"},
-    "Trametinib in melanoma": {"target": "tcga-skcm", "drug": "Trametinib"},
+ERBB2 = Outcome(column="ERBB2_cn_class", responders=("gain",))
+BRAF = Outcome(column="BRAF_class", responders=("V600E",), non_responders=("WT",))
+EXAMPLES: dict[str, dict[str, Any]] = {
+    "Lapatinib in breast cancer": {"target": "tcga-brca", "drug": "Lapatinib", "marker": ERBB2},
+    "Dabrafenib in melanoma": {"target": "tcga-skcm", "drug": "Dabrafenib", "marker": BRAF},
     "Docetaxel in a trial": {"target": "gse6434", "drug": "Docetaxel"},
 }
 EXAMPLE_SOURCE = "gdsc"
@@ -113,8 +119,16 @@ def _example_buttons() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Open a real example**", width="content")
         for label, fields in ready.items():
-            choice = {"source": EXAMPLE_SOURCE, "source_subset": None, "target_subset": None}
-            st.button(label, on_click=update_study, kwargs=choice | fields)
+            st.button(label, on_click=_open_example, kwargs=fields)
+
+
+def _open_example(target: str, drug: str, marker: Outcome | None = None) -> None:
+    """The marker is left out where the cohort lacks it."""
+    outcome = None
+    with suppress(PreciseError):
+        outcome = marker and outcome_for(Library().open(target), marker)
+    subsets = {"source_subset": None, "target_subset": None}
+    update_study(source=EXAMPLE_SOURCE, target=target, drug=drug, outcome=outcome, **subsets)
 
 
 def _pick_source(group: str) -> PublicSource | None:

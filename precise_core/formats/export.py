@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from precise_core.cohorts.storage import write_text
 
@@ -13,13 +15,16 @@ def to_csv(table: pd.DataFrame, simulated: bool = False) -> str:
     """CSV in which nothing can run as a formula. A named index becomes a column."""
     named = [name for name in table.index.names if name and name not in table.columns]
     safe = (table.reset_index(named) if named else table).reset_index(drop=True)
-    for position, dtype in enumerate(safe.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            safe.isetitem(position, formula_safe(safe.iloc[:, position]))
-    safe.columns = formula_safe(pd.Series(safe.columns.to_flat_index()))
+    columns = [
+        pa.array(column if pd.api.types.is_numeric_dtype(column) else formula_safe(column))
+        for _, column in safe.items()
+    ]
+    header = formula_safe(pd.Series(safe.columns.to_flat_index())).fillna("").tolist()
     if simulated:
-        safe = pd.concat([safe, pd.Series("simulated", safe.index, name="data")], axis=1)
-    return safe.to_csv(index=False, lineterminator="\n")
+        columns, header = [*columns, pa.repeat("simulated", len(safe))], [*header, "data"]
+    text = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(pa.table(columns, header), text)
+    return text.getvalue().to_pybytes().decode()
 
 
 def write_csv(table: pd.DataFrame, path: str | Path, simulated: bool = False) -> None:
@@ -33,4 +38,6 @@ def is_labelled_simulated(table: pd.DataFrame) -> bool:
 
 def formula_safe(cells: pd.Series) -> pd.Series:
     text = cells.astype(str)
-    return text.mask(text.str.contains(_FORMULA), "'" + text)
+    distinct = text.drop_duplicates()
+    risky = distinct[distinct.str.contains(_FORMULA)]
+    return text.mask(text.isin(risky), "'" + text) if len(risky) else text
