@@ -19,6 +19,8 @@ def walk_the_path(source: Cohort, target: Cohort, alignment: Alignment) -> None:
         "Pair of vectors",
         range(alignment.counts.vectors),
         format_func=lambda n: f"{n + 1} (similarity {alignment.similarities[n]:.2f})",
+        # Without a key each alignment would get a new widget, which Streamlit never lets go of.
+        key="interpolation_vector",
     )
     consensus = float(alignment.tau[vector])
     # A key of its own for each path, so that the slider starts at that path's consensus.

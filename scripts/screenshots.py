@@ -3,8 +3,6 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
-
 from tests.browser.driver import Dashboard, chromium, serve
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -31,9 +29,7 @@ def main() -> None:
                 dashboard.click(text)
             dashboard.page.get_by_role("button", name="Cancel").wait_for(state="detached")
             dashboard.page.mouse.move(0, 0)
-            path = IMAGES / f"{name}.png"
-            dashboard.settle().page.screenshot(path=path)
-            Image.open(path).quantize(256, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+            dashboard.settle().page.screenshot(path=IMAGES / f"{name}.png")
             dashboard.context.close()
 
 

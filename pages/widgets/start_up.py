@@ -1,5 +1,6 @@
 """What a fresh server and a fresh browser load, set going side by side."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -25,6 +26,9 @@ def load_core() -> None:
     """Later callers wait for the first, since imports from two threads can cross."""
     for name in FIRST_NEEDED:
         import_module(name)
+    # Streamlit collects garbage after each run, which frees that run's results. Sparing it the
+    # libraries' own objects keeps that quick.
+    gc.freeze()
 
 
 @cache

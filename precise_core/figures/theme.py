@@ -54,6 +54,8 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360) -> go.Fi
 def labelled_simulated(figure: go.Figure) -> go.Figure:
     """A copy that says so inside the picture, where the label survives a download."""
     stamped = go.Figure(figure)
+    top = stamped.layout.margin.t or 0
+    stamped.layout.margin.t = top + 8
     stamped.add_annotation(
         text="SIMULATED DATA",
         font={"size": 10, "color": NEUTRAL},
@@ -63,7 +65,8 @@ def labelled_simulated(figure: go.Figure) -> go.Figure:
         x=1,
         y=1,
         xanchor="right",
-        yanchor="bottom",
+        yanchor="top",
+        yshift=top + 9,  # To the very top, clear of any legend.
     )
     return stamped
 
