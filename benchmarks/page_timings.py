@@ -104,7 +104,10 @@ def bare_streamlit(browser: Browser, home: Path) -> str:
     (home / "bare.py").write_text(BARE_APP)
     start = time.perf_counter()
     with serve(home, command=[sys.executable, "-c", BARE_SERVER, home / "bare.py"]) as server:
-        return first_figure(Dashboard(browser, server.url), "", start)
+        visitor = Dashboard(browser, server.url)
+        seconds = first_figure(visitor, "", start)
+        visitor.context.close()
+        return seconds
 
 
 def pages(home: Path) -> None:
