@@ -40,7 +40,7 @@ def test_files_are_uploaded_previewed_saved_exported_and_deleted(visit, server, 
     dashboard.click("Library")
     with page.expect_download() as export:
         page.get_by_role("button", name="Export").click()
-    assert b"P5,II" in zipfile.ZipFile(export.value.path()).read("samples.csv")
+    assert b'"P5","II"' in zipfile.ZipFile(export.value.path()).read("samples.csv")
     dashboard.click("Delete")
     assert "ward" in Library().names()
     dashboard.click("Yes, delete it")

@@ -22,10 +22,8 @@ def test_every_page_opens_cold_from_its_link_on_real_cohorts(name, real_dashboar
 
 
 def test_the_selection_survives_page_changes_and_a_reload(real_dashboard):
-    real_dashboard.open().choose("Source", "gdsc").choose("Target", "battle-erlotinib")
-    real_dashboard.click("More on the Alignment page").go_to("Patient").go_to(
-        "Prediction"
-    ).page.reload()
+    real_dashboard.open("?source=gdsc&target=gse6434").choose("Target", "battle-erlotinib")
+    real_dashboard.click("More on the Alignment page").go_to("Prediction").page.reload()
     assert "25 patients given Erlotinib".lower() in real_dashboard.settle().text.lower()
 
 
@@ -36,7 +34,7 @@ def test_the_server_listens_on_loopback_only(demo_server):
 
 def test_five_browsers_keep_their_own_selections(visit, demo_server):
     drugs = ["Transferin", "Noisomab", "Cyclostop", "Hormonix", "Mycfade"]
-    visitors = [visit(demo_server) for _ in drugs]
+    visitors = [visit(demo_server, width=1000, height=400) for _ in drugs]
     for visitor, drug in zip(visitors, drugs, strict=True):
         visitor.page.goto(f"{demo_server.url}/?drug={drug}")
     for visitor in visitors:

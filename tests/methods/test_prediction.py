@@ -73,7 +73,7 @@ def test_the_published_default_is_the_largest_screen_in_its_own_unit(world):
     table = predict(world.source(), world.target(), ["alias 1", "D1", "d2"], "ridge")
     assert table["drug"].unique().tolist() == ["D1", "D2"]
     assert (table["screen"] == "big").all() and (table["measure"] == "ln_ic50").all()
-    assert "D1, ln IC50 in big" in table.attrs["descriptions"][0]
+    assert "D1 (method: Ridge, z-scored genes): ln IC50 in big" in table.attrs["descriptions"][0]
     np.testing.assert_array_equal(table["predicted"], -table["sensitivity"])
     assert table["predicted"].mean() == pytest.approx(2, abs=0.3)
     first = table[table["drug"] == "D1"]
