@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from cachetools.func import lru_cache
+from cachetools import LRUCache, cached
 
 from precise_core.cohorts.cohort import Cohort
 from precise_core.cohorts.outcome import Outcome
@@ -123,8 +124,8 @@ def rank_drugs(
     """
     lines, tumours, study = describe_study(source, target, None, outcome, method, options)
     chosen = required_outcome(study, tumours)
-    predict_all_drugs(lines, tumours, study, progress)
-    return with_targets(_every_drug(lines, tumours, essential(study), chosen).table, lines)
+    ranking = _every_drug(lines, tumours, essential(study), chosen, progress)
+    return with_targets(ranking.table, lines)
 
 
 def with_targets(table: pd.DataFrame, source: Cohort) -> pd.DataFrame:
@@ -173,15 +174,16 @@ def drug_ranking(
     source: Cohort, target: Cohort, recipe: Recipe, outcome: Outcome, progress: Progress = silent
 ) -> DrugRanking:
     """The recipe's drug among all of the source's, each trained by the same method."""
-    predict_all_drugs(source, target, recipe, progress)
-    drug = predict_drug(source, target, recipe).drug
-    return replace(_every_drug(source, target, essential(recipe), outcome), drug=drug)
+    ranking = _every_drug(source, target, essential(recipe), outcome, progress)
+    return replace(ranking, drug=predict_drug(source, target, recipe).drug)
 
 
-@lru_cache(maxsize=8)
-def _every_drug(source: Cohort, target: Cohort, recipe: Recipe, outcome: Outcome) -> DrugRanking:
-    predictions = predict_all_drugs(source, target, recipe)
+@cached(LRUCache(maxsize=8), key=lambda *arguments: arguments[:4], lock=Lock())
+def _every_drug(
+    source: Cohort, target: Cohort, recipe: Recipe, outcome: Outcome, progress: Progress
+) -> DrugRanking:
     endpoint = endpoint_for(target, outcome)
+    predictions = predict_all_drugs(source, target, recipe, progress)
     return specificity.rank_drugs(predictions, endpoint, predictions.columns[0])
 
 
